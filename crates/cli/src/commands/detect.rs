@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use handwave_recipe::Detection;
+use handwave_recognize::{Device, Runner};
+use handwave_signal::listen::{Heard, Listener, Segment};
+
+use super::inspect;
+use crate::{
+    data, models,
+    output::{Output, progress},
+};
+
+/// List the gestures in a long recording, as the Live page would
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  handwave detect digits sitting.wav")]
+pub struct Detect {
+    #[arg(help = models::HELP)]
+    model: PathBuf,
+    /// A recording of any length
+    file: PathBuf,
+}
+
+impl Detect {
+    pub fn run(self, output: &Output) -> anyhow::Result<()> {
+        let runner = models::load(&self.model)?.on(&Device::flex());
+        self.detect(&runner, output).with_context(|| self.file.display().to_string())
+    }
+
+    fn detect(&self, runner: &Runner, output: &Output) -> anyhow::Result<()> {
+        let (header, facts) = (runner.header(), inspect::facts(&self.file)?);
+        facts.check(header.kind())?;
+        let bar = progress("Listening", facts.frames as usize);
+        let answer = |segment: Segment| {
+            if let Some(detection) = runner.predict(&segment.clip)?.detection(header, segment.secs) {
+                let Detection { start, end, label, confidence } = &detection;
+                let text = format!("{start:8.2} {end:8.2}  {label} ({:.0}%)", 100.0 * confidence);
+                bar.suspend(|| output.result(serde_json::json!(detection), text));
+            }
+            anyhow::Ok(())
+        };
+
+        let mut listener = Listener::new(header.timing, facts.sample_rate_hz, facts.carrier_hz)?;
+        let (mut audio, mut segments) = (data::open_audio(&self.file)?, Vec::new());
+        while let Some(block) = audio.next_block()? {
+            listener.push(&block[facts.channel], |heard| {
+                if let Heard::Segment(segment) = heard {
+                    segments.push(segment);
+                }
+            });
+            bar.inc(block[0].len() as u64);
+            segments.drain(..).try_for_each(answer)?;
+        }
+        listener.finish().map_or(Ok(()), answer)
+    }
+}

@@ -1,0 +1,8 @@
+//! One module for each command: its arguments, its help and its work.
+
+pub mod detect;
+pub mod inspect;
+pub mod predict;
+pub mod serve;
+pub mod simulate;
+pub mod train;

@@ -1,0 +1,69 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use handwave_formats::{InFile, facts::read_clip};
+use handwave_recipe::{Header, Prediction};
+use handwave_recognize::{Device, Runner};
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use crate::{
+    data, models,
+    output::{Output, progress},
+};
+
+/// Give each clip its likeliest label
+///
+/// Every usable clip gets a label; only `detect` rejects what is no gesture. An unusable file is
+/// named, the rest are answered, and the status is 1.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  handwave predict gestures clips/ --json")]
+pub struct Predict {
+    #[arg(help = models::HELP)]
+    model: PathBuf,
+    /// Clips of up to a minute, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+}
+
+impl Predict {
+    pub fn run(self, output: &Output) -> anyhow::Result<()> {
+        let runner = models::load(&self.model)?.on(&Device::flex());
+        let files = data::audio_files(&self.paths, output);
+        let bar = progress("Predicting", files.len());
+        for files in files.chunks(64) {
+            let results: Vec<_> = files.par_iter().map(|file| predict(&runner, file)).collect();
+            bar.inc(files.len() as u64);
+            bar.suspend(|| {
+                for (file, result) in files.iter().zip(results) {
+                    match result {
+                        Ok(prediction) => print(file, runner.header(), &prediction, output),
+                        Err(error) => output.fail(format_args!("{error:#}")),
+                    }
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+fn predict(runner: &Runner, file: &Path) -> anyhow::Result<Prediction> {
+    let clip = data::open_audio(file)
+        .and_then(|audio| read_clip(audio, Some(runner.header().kind()), None))
+        .in_file(file.display())?;
+    runner.predict(&clip).with_context(|| file.display().to_string())
+}
+
+fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {
+    let by_label =
+        |probabilities: &[f32]| -> Value { header.labels.iter().cloned().zip(probabilities.iter().copied()).collect() };
+    let members = header.recipe.members.iter().zip(&prediction.members);
+    let members: Map<_, _> =
+        members.map(|(member, probabilities)| (member.name.clone(), by_label(probabilities))).collect();
+    let (file, (best, confidence)) = (file.display().to_string(), prediction.best());
+    let label = &header.labels[best];
+    output.result(
+        json!({ "file": file, "label": label, "confidence": confidence, "probabilities": by_label(&prediction.vote), "members": members }),
+        format_args!("{file}: {label} ({:.0}%)", 100.0 * confidence),
+    );
+}

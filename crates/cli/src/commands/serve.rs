@@ -1,0 +1,48 @@
+use std::net::SocketAddr;
+
+use anyhow::{Context, ensure};
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+use tokio::net::TcpListener;
+
+use crate::output::Output;
+
+static SITE: Dir<'_> = include_dir!("$HANDWAVE_SITE_DIR");
+
+/// Serve the studio to a browser
+///
+/// Browsers give a page the microphone only on localhost or over HTTPS. Clips stay in the browser;
+/// the server stores nothing.
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The address to answer on; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+}
+
+impl Serve {
+    pub fn run(self, output: &Output) -> anyhow::Result<()> {
+        ensure!(SITE.contains("index.html"), "this binary was built without its site; build it with `./dev build`");
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let listener = TcpListener::bind(&self.listen).await;
+            let listener = listener
+                .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
+            let url = url(listener.local_addr()?);
+            output.result(json!({ "url": url }), format_args!("Handwave is at {url}"));
+            let interrupted = async { tokio::signal::ctrl_c().await.unwrap_or_default() };
+            Ok(handwave_server::serve(listener, files(&SITE).into_iter().collect(), interrupted).await?)
+        })
+    }
+}
+
+fn url(address: SocketAddr) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("http://localhost:{}/", address.port()),
+        false => format!("http://{address}/"),
+    }
+}
+
+fn files(folder: &'static Dir<'_>) -> Vec<(String, &'static [u8])> {
+    let own = folder.files().map(|file| (file.path().to_string_lossy().replace('\\', "/"), file.contents()));
+    own.chain(folder.dirs().flat_map(files)).collect()
+}

@@ -1,0 +1,115 @@
+//! Reads recordings and data sets from disk, on all cores.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+use handwave_formats::{
+    Cause, InFile,
+    audio::{Decoder, is_audio},
+    dataset::{self, Entry},
+    folder::{self, Disk, Folder},
+};
+use handwave_recognize::train::Example;
+use handwave_signal::Kind;
+use rayon::prelude::*;
+
+use crate::output::{Output, progress};
+
+/// The help for every DATASET argument.
+pub const HELP: &str = "A folder or ZIP that holds a folder per label, a metadata.csv, or recordings with Audacity label tracks beside them";
+
+pub fn open_audio(path: &Path) -> Result<Decoder<'static>, Cause> {
+    if path.is_dir() {
+        return Err(Cause::Other("this is a folder, where a recording is needed".into()));
+    }
+    Ok(Decoder::open(Box::new(File::open(path)?))?)
+}
+
+/// These files, and the audio files in these folders.
+pub fn audio_files(paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        match Disk::new(path).in_file(path.display()) {
+            Ok(folder) if folder.names().iter().any(|name| is_audio(name)) => {
+                files.extend(folder.names().iter().filter(|name| is_audio(name)).map(|name| path.join(name)));
+            }
+            Ok(_) => output.fail(format_args!("{}: there are no audio files in this folder", path.display())),
+            Err(error) => output.fail(error),
+        }
+    }
+    files
+}
+
+/// The labelled clips of these data sets: those of the `wanted` kind, or else of the kind that most are.
+/// Each file that is left out is named.
+pub fn examples(datasets: &[PathBuf], wanted: Option<Kind>, output: &Output) -> anyhow::Result<Vec<Example>> {
+    let (mut examples, mut problems, mut unlabelled) = (Vec::new(), Vec::new(), 0);
+    for path in datasets {
+        let folder = folder::open(path).in_file(path.display())?;
+        let mut entries = dataset::list(&*folder)
+            .map_err(|error| anyhow::anyhow!("{}: {}", path.join(error.file).display(), error.cause))?;
+        ensure!(!entries.is_empty(), "{}: there are no audio files in this data set", path.display());
+        for entry in &mut entries {
+            unlabelled += entry.marks.extract_if(.., |mark| mark.label.is_empty()).count();
+        }
+        entries.retain(|entry| !entry.marks.is_empty());
+        ensure!(
+            !entries.is_empty(),
+            "{}: no clip has a label; put each label's clips in a folder of that name",
+            path.display()
+        );
+
+        let bar = progress("Reading", entries.len());
+        let read = entries
+            .par_iter()
+            .flat_map_iter(|entry| read_entry(path, &*folder, entry, wanted).into_iter().inspect(|_| bar.inc(1)));
+        for result in read.collect::<Vec<_>>() {
+            match result {
+                Ok(example) => examples.push(example),
+                Err(problem) => problems.push(problem),
+            }
+        }
+    }
+
+    let sonar = examples.iter().filter(|(_, example)| example.clip.kind() == Kind::Sonar).count();
+    let kind = if 2 * sonar >= examples.len() { Kind::Sonar } else { Kind::Scratch };
+    let others = examples.extract_if(.., |(_, example)| example.clip.kind() != kind);
+    problems.extend(
+        others.map(|(name, example)| anyhow::anyhow!("{name}: it is {} among {kind} clips", example.clip.kind())),
+    );
+    if examples.is_empty() {
+        let first = problems.swap_remove(0);
+        bail!("{first:#}; no clip of the data set is usable");
+    }
+    problems.iter().for_each(|problem| output.note(format_args!("left out {problem:#}")));
+    if unlabelled > 0 {
+        output.note(format_args!("left out {unlabelled} clips that have no label"));
+    }
+    Ok(examples.into_iter().map(|(_, example)| example).collect())
+}
+
+fn read_entry(
+    dataset: &Path,
+    folder: &dyn Folder,
+    entry: &Entry,
+    wanted: Option<Kind>,
+) -> Vec<anyhow::Result<(String, Example)>> {
+    let file = dataset.join(&entry.file).display().to_string();
+    let clips = match entry.read(folder, wanted).in_file(&file) {
+        Ok(clips) => clips,
+        Err(error) => return vec![Err(error.into())],
+    };
+    let example = |(clip, mark): (Result<_, _>, &dataset::Mark)| {
+        let name = mark.secs.as_ref().map_or(file.clone(), |secs| format!("{file} at {:.2} s", secs.start));
+        let clip = clip.with_context(|| name.clone())?;
+        Ok((name, Example { clip, label: mark.label.clone(), person: entry.participant.clone() }))
+    };
+    clips.into_iter().zip(&entry.marks).map(example).collect()
+}

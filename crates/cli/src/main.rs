@@ -1,0 +1,50 @@
+//! The `handwave` command.
+
+mod commands;
+mod data;
+mod models;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{commands::*, output::Output};
+
+/// Turns any phone or laptop into a gesture sensor.
+#[derive(Parser)]
+#[command(name = "handwave", version, after_help = "Start with `handwave serve`, and open the address that it prints.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON Lines, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Serve(serve::Serve),
+    Inspect(inspect::Inspect),
+    Train(train::Train),
+    Predict(predict::Predict),
+    Detect(detect::Detect),
+    Simulate(simulate::Simulate),
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let output = Output::new(arguments.json);
+    let result = match arguments.command {
+        Command::Serve(command) => command.run(&output),
+        Command::Inspect(command) => command.run(&output),
+        Command::Train(command) => command.run(&output),
+        Command::Predict(command) => command.run(&output),
+        Command::Detect(command) => command.run(&output),
+        Command::Simulate(command) => command.run(&output),
+    };
+    if let Err(error) = result {
+        output.fail(format_args!("{error:#}"));
+    }
+    output.status()
+}

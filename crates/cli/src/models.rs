@@ -1,0 +1,30 @@
+//! Finds a model by its path or its name.
+
+use std::{fs::File, io::Read, path::Path};
+
+use anyhow::Context;
+use handwave_recognize::Model;
+use include_dir::{Dir, include_dir};
+
+static SHIPPED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../public/models");
+
+/// The help for every MODEL argument.
+pub const HELP: &str = "A model file, or a shipped model: gestures, digits or taps";
+
+/// A file wins over a shipped model of the same name; a folder, such as a data set called `digits`, does not.
+pub fn load(model: &Path) -> anyhow::Result<Model> {
+    let name = || model.display().to_string();
+    if let Some(shipped) = SHIPPED.get_file(format!("{}.safetensors", name())).filter(|_| !model.is_file()) {
+        return Model::from_bytes(shipped.contents()).with_context(name);
+    }
+    anyhow::ensure!(
+        model.is_file(),
+        "{}: there is no such model file; the shipped models are gestures, digits and taps",
+        name()
+    );
+    let mut bytes = Vec::new();
+    File::open(model)
+        .and_then(|file| file.take(Model::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .with_context(name)?;
+    Model::from_bytes(&bytes).with_context(name)
+}

@@ -1,0 +1,80 @@
+//! Results on standard output; progress, notes and failures on standard error.
+
+use std::{
+    fmt::Display,
+    fs,
+    io::{self, Write},
+    path::Path,
+    process::ExitCode,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub struct Output {
+    json: bool,
+    failed: AtomicBool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, failed: AtomicBool::new(false) }
+    }
+
+    /// One result, in whichever form was asked for.
+    pub fn result(&self, json: serde_json::Value, text: impl Display) {
+        let written = if self.json { writeln!(io::stdout(), "{json}") } else { writeln!(io::stdout(), "{text}") };
+        match written {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+            Err(error) => self.fail(format_args!("standard output: {error}")),
+            Ok(()) => {}
+        }
+    }
+
+    /// One line on standard error, whatever a file's name or a library's message holds.
+    pub fn note(&self, note: impl Display) {
+        eprintln!("handwave: {}", note.to_string().replace(char::is_control, " "));
+    }
+
+    /// Names a failure. The command goes on, and ends with status 1.
+    pub fn fail(&self, failure: impl Display) {
+        self.note(failure);
+        self.failed.store(true, Ordering::Relaxed);
+    }
+
+    pub fn status(&self) -> ExitCode {
+        if self.failed.load(Ordering::Relaxed) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}
+
+/// A progress bar that shows only on a terminal, and leaves nothing behind.
+pub fn progress(doing: impl Into<String>, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {eta:>4} left {msg}")
+        .expect("the template is valid");
+    ProgressBar::new(total as u64).with_style(style).with_prefix(doing.into()).with_finish(ProgressFinish::AndClear)
+}
+
+/// A file that appears whole or not at all. It is opened before the work, so that a bad path fails at once.
+pub struct Destination<'a> {
+    path: &'a Path,
+    file: tempfile::NamedTempFile,
+}
+
+impl<'a> Destination<'a> {
+    pub fn new(path: &'a Path) -> anyhow::Result<Self> {
+        anyhow::ensure!(!path.is_dir(), "{}: this is a folder; name a file to write", path.display());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let create = |path: &Path| fs::File::create_new(path);
+        let file = fs::create_dir_all(folder).and_then(|()| tempfile::Builder::new().make_in(folder, create));
+        Ok(Self { path, file: file.with_context(|| path.display().to_string())? })
+    }
+
+    pub fn write(mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        let written = self.file.write_all(bytes).and_then(|()| self.file.as_file().sync_all());
+        written
+            .and_then(|()| Ok(self.file.persist(self.path).map(drop)?))
+            .with_context(|| self.path.display().to_string())
+    }
+}

@@ -1,0 +1,60 @@
+//! Audacity label tracks: `start<TAB>end<TAB>text`, in seconds.
+
+use std::{fmt::Write, ops::Range};
+
+use crate::text::{TextError, number};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    pub secs: Range<f64>,
+    pub text: String,
+}
+
+/// Reads a track, also as a spreadsheet or an editor leaves it: under a title or a header, with
+/// decimal commas, quotes or another separator.
+pub fn parse(text: &str) -> Result<Vec<Region>, TextError> {
+    let mut regions = Vec::new();
+    let mut heading = None;
+    for (line, text) in (1..).zip(text.lines()) {
+        // A line that starts with a backslash holds the frequencies of the region before it.
+        if !text.contains(char::is_alphanumeric) || text.trim_start_matches([' ', '"']).starts_with(['\\', '#']) {
+            continue;
+        }
+        let error = |problem: &str| TextError::Line { line, problem: format!("{text:?} {problem}") };
+        match ['\t', ';', '|', ' ', ','].into_iter().find_map(|separator| region(text, separator)) {
+            Some(region) if region.secs.start < 0.0 || region.secs.end < region.secs.start => {
+                return Err(error("ends before it starts, or starts before 0"));
+            }
+            Some(region) => regions.push(region),
+            None if regions.is_empty() && !text.trim_start().starts_with(|letter: char| letter.is_ascii_digit()) => {
+                heading.get_or_insert(error("is not a start, an end and a label"));
+            }
+            None => return Err(error("is not a start, an end and a label")),
+        }
+    }
+    match heading {
+        Some(error) if regions.is_empty() => Err(error),
+        _ => Ok(regions),
+    }
+}
+
+fn region(line: &str, separator: char) -> Option<Region> {
+    let unquoted = |cell: &str| {
+        let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == separator);
+        cell.strip_prefix('"')
+            .and_then(|cell| cell.strip_suffix('"'))
+            .map_or(cell.to_owned(), |cell| cell.replace("\"\"", "\""))
+    };
+    let (start, rest) = line.trim_start_matches([' ', separator]).split_once(separator)?;
+    let rest = rest.trim_start_matches([' ', separator]);
+    let (end, text) = rest.split_once(separator).unwrap_or((rest, ""));
+    Some(Region { secs: number(&unquoted(start))?..number(&unquoted(end))?, text: unquoted(text) })
+}
+
+pub fn write(regions: &[Region]) -> String {
+    regions.iter().fold(String::new(), |mut track, Region { secs, text }| {
+        writeln!(track, "{:.6}\t{:.6}\t{}", secs.start, secs.end, text.replace(['\t', '\n', '\r'], " "))
+            .expect("it is in memory");
+        track
+    })
+}

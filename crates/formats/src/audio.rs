@@ -1,0 +1,134 @@
+//! Decodes audio files as a stream: WAV, FLAC, MP3, Ogg Vorbis and M4A.
+
+use std::io::{self, Read, Seek};
+
+use symphonia::core::{
+    codecs::audio::AudioDecoder,
+    errors::Error,
+    formats::{FormatReader, TrackType, probe::Hint},
+    io::MediaSourceStream,
+};
+
+use crate::wav::Mended;
+
+/// The endings by which audio files are known in a folder.
+pub const EXTENSIONS: [&str; 8] = ["wav", "wave", "flac", "mp3", "ogg", "oga", "m4a", "aac"];
+const MAX_CHANNELS: usize = 32;
+/// Floating-point files may go past full scale, but not so far that their squares overflow.
+const MAX_SAMPLE: f32 = 1e5;
+
+/// The bytes of a file, wherever they are.
+pub trait Source: Read + Seek + Send + Sync {}
+impl<T: Read + Seek + Send + Sync> Source for T {}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AudioError {
+    #[error("the file is empty")]
+    Empty,
+    #[error("this is not audio that Handwave reads (WAV, FLAC, MP3, Ogg Vorbis or M4A)")]
+    NotAudio,
+    #[error("the file has a header and no audio")]
+    OnlyHeader,
+    #[error("Handwave does not read this kind of audio: {0}")]
+    Unsupported(String),
+    #[error("the audio is damaged: {0}")]
+    Damaged(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl From<Error> for AudioError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::OnlyHeader,
+            Error::IoError(error) => Self::Io(error),
+            Error::Unsupported(what) if what.contains("probe") => Self::NotAudio,
+            Error::Unsupported(what) => Self::Unsupported(what.into()),
+            other => Self::Damaged(other.to_string()),
+        }
+    }
+}
+
+/// Whether a name has the ending of an audio file.
+pub fn is_audio(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// An open audio file, at the file's own rate and with its channels apart.
+pub struct Decoder<'a> {
+    reader: Box<dyn FormatReader + 'a>,
+    codec: Box<dyn AudioDecoder>,
+    track: u32,
+    sample_rate_hz: u32,
+    block: Vec<Vec<f32>>,
+    /// Whether `block` has yet to be handed out.
+    fresh: bool,
+}
+
+impl<'a> Decoder<'a> {
+    /// Fails unless the file holds at least one sample.
+    pub fn open(source: Box<dyn Source + 'a>) -> Result<Self, AudioError> {
+        let stream = MediaSourceStream::new(Box::new(Mended::new(source)?), Default::default());
+        let reader =
+            symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
+        let track = reader.default_track(TrackType::Audio).ok_or(AudioError::NotAudio)?;
+        let parameters =
+            track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(AudioError::NotAudio)?;
+        let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
+        let mut decoder = Self { track: track.id, reader, codec, sample_rate_hz: 0, block: Vec::new(), fresh: true };
+        if !decoder.decode()? {
+            return Err(AudioError::OnlyHeader);
+        }
+        match (decoder.channels(), decoder.sample_rate_hz) {
+            (_, 0) => Err(AudioError::Damaged("its sample rate is 0".into())),
+            (1..=MAX_CHANNELS, _) => Ok(decoder),
+            (channels, _) => Err(AudioError::Unsupported(format!("{channels} channels"))),
+        }
+    }
+
+    pub fn sample_rate_hz(&self) -> u32 {
+        self.sample_rate_hz
+    }
+
+    pub fn channels(&self) -> usize {
+        self.block.len()
+    }
+
+    /// The next samples of each channel; `None` at the end, or where an interrupted file stops.
+    pub fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>, AudioError> {
+        let more = std::mem::take(&mut self.fresh) || self.decode()?;
+        Ok(more.then_some(&self.block))
+    }
+
+    fn decode(&mut self) -> Result<bool, AudioError> {
+        loop {
+            let packet = match self.reader.next_packet().map_err(AudioError::from) {
+                Ok(Some(packet)) if packet.track_id != self.track => continue,
+                Ok(Some(packet)) => packet,
+                Ok(None) | Err(AudioError::OnlyHeader) => return Ok(false),
+                Err(error) => return Err(error),
+            };
+            let audio = match self.codec.decode(&packet).map_err(AudioError::from) {
+                Ok(audio) if audio.is_empty() => continue,
+                Ok(audio) => audio,
+                // Only the last packet can be cut short.
+                Err(error) => {
+                    return if matches!(self.reader.next_packet(), Ok(Some(_))) { Err(error) } else { Ok(false) };
+                }
+            };
+            if !self.block.is_empty()
+                && (audio.spec().rate(), audio.num_planes()) != (self.sample_rate_hz, self.block.len())
+            {
+                return Err(AudioError::Unsupported("a rate or channels that change within the file".into()));
+            }
+            self.sample_rate_hz = audio.spec().rate();
+            audio.copy_to_vecs_planar(&mut self.block);
+            let usable =
+                |samples: &Vec<f32>| samples.iter().fold(true, |usable, sample| usable & (sample.abs() <= MAX_SAMPLE));
+            return match self.block.iter().all(usable) {
+                true => Ok(true),
+                false => Err(AudioError::Damaged("a sample is not a number, or far past full scale".into())),
+            };
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What one pass over a recording tells, and the clips that can then be cut from it.
+
+use std::ops::Range;
+
+use handwave_signal::{
+    CLIPPING_LEVEL, Kind,
+    carrier::CarrierFinder,
+    clip::{self, Clip, ClipError},
+};
+
+use crate::{
+    Cause,
+    audio::{AudioError, Decoder},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Facts {
+    pub sample_rate_hz: u32,
+    pub channels: usize,
+    /// The samples in one channel.
+    pub frames: u64,
+    pub carrier_hz: Option<f64>,
+    /// The channel to listen to: the one with the strongest tone, or else the loudest.
+    /// Channels are never averaged, since a tone can reach two microphones in opposite phase.
+    pub channel: usize,
+    /// Half that channel's range, so that a constant offset counts as silence.
+    pub peak: f32,
+    pub clipped: bool,
+}
+
+impl Facts {
+    /// Reads a recording to its end in constant memory.
+    pub fn of(decoder: Decoder<'_>) -> Result<Self, AudioError> {
+        Self::while_reading(decoder, |_| Ok::<_, AudioError>(()))
+    }
+
+    fn while_reading<E: From<AudioError>>(
+        mut decoder: Decoder<'_>,
+        mut on_block: impl FnMut(&[Vec<f32>]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let (sample_rate_hz, channels) = (decoder.sample_rate_hz(), decoder.channels());
+        let mut finders: Vec<CarrierFinder> =
+            (0..channels).filter_map(|_| CarrierFinder::new(sample_rate_hz).ok()).collect();
+        let (mut frames, mut ranges) = (0, vec![(f32::MAX, f32::MIN); channels]);
+        while let Some(block) = decoder.next_block()? {
+            frames += block[0].len() as u64;
+            finders.iter_mut().zip(block).for_each(|(finder, samples)| finder.push(samples));
+            for (range, samples) in ranges.iter_mut().zip(block) {
+                *range = samples.iter().fold(*range, |(low, high), &sample| (low.min(sample), high.max(sample)));
+            }
+            on_block(block)?;
+        }
+        let peak = |channel: usize| (ranges[channel].1 - ranges[channel].0) / 2.0;
+        let tones = finders.iter().enumerate().filter_map(|(channel, finder)| Some((channel, finder.tone()?)));
+        let tone = tones.max_by(|a, b| a.1.power.total_cmp(&b.1.power));
+        let loudest = || (0..channels).rev().max_by(|&a, &b| peak(a).total_cmp(&peak(b))).unwrap_or(0);
+        let channel = tone.map_or_else(loudest, |(channel, _)| channel);
+        let clipped = ranges[channel].1.max(-ranges[channel].0) >= CLIPPING_LEVEL;
+        Ok(Self {
+            sample_rate_hz,
+            channels,
+            frames,
+            carrier_hz: tone.map(|(_, tone)| tone.hz),
+            channel,
+            peak: peak(channel),
+            clipped,
+        })
+    }
+
+    pub fn kind(&self) -> Kind {
+        if self.carrier_hz.is_some() { Kind::Sonar } else { Kind::Scratch }
+    }
+
+    pub fn secs(&self) -> f64 {
+        self.frames as f64 / f64::from(self.sample_rate_hz)
+    }
+
+    /// Says why the recording cannot serve as this kind of signal, if it cannot.
+    pub fn check(&self, kind: Kind) -> Result<(), ClipError> {
+        clip::check_fit(kind, self.sample_rate_hz, self.frames, self.peak, self.carrier_hz)
+    }
+
+    /// Believes a stated carrier over the strongest tone, which may be a neighbour's.
+    pub fn with_stated_carrier(mut self, stated_hz: Option<f64>) -> Self {
+        if let (Some(found), Some(stated)) = (self.carrier_hz, stated_hz)
+            && (found - stated).abs() > 30.0
+        {
+            self.carrier_hz = Some(stated);
+        }
+        self
+    }
+
+    /// These spans of samples from the channel to listen to, in one more pass.
+    pub fn excerpts(&self, mut decoder: Decoder<'_>, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
+        let mut waiting: Vec<usize> = (0..spans.len()).collect();
+        waiting.sort_by_key(|&index| std::cmp::Reverse(spans[index].start));
+        let (mut excerpts, mut open, mut at) = (vec![Vec::new(); spans.len()], Vec::new(), 0);
+        while !(waiting.is_empty() && open.is_empty())
+            && let Some(block) = decoder.next_block()?
+        {
+            let (samples, end) = (&block[self.channel], at + block[self.channel].len() as u64);
+            while let Some(index) = waiting.pop_if(|index| spans[*index].start < end) {
+                open.push(index);
+            }
+            for &index in &open {
+                let within = |position: u64| (position.clamp(at, end) - at) as usize;
+                excerpts[index]
+                    .extend(&samples[within(spans[index].start.min(spans[index].end))..within(spans[index].end)]);
+            }
+            open.retain(|&index| spans[index].end > end);
+            at = end;
+        }
+        Ok(excerpts)
+    }
+}
+
+/// A whole recording as one clip, of the `wanted` kind or else of whichever it is.
+pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: Option<f64>) -> Result<Clip, Cause> {
+    handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
+    let most = (clip::LONGEST_SECS * decoder.sample_rate_hz() as f32) as usize;
+    let mut channels = vec![Vec::new(); decoder.channels()];
+    let facts = Facts::while_reading(decoder, |block| {
+        channels.iter_mut().zip(block).for_each(|(kept, samples): (&mut Vec<f32>, _)| kept.extend(samples));
+        if channels[0].len() > most { Err(Cause::Clip(ClipError::TooLong)) } else { Ok(()) }
+    })?
+    .with_stated_carrier(stated_carrier_hz);
+    facts.check(wanted.unwrap_or(facts.kind()))?;
+    Ok(Clip::from_audio(&channels[facts.channel], facts.sample_rate_hz, facts.carrier_hz)?)
+}

@@ -1,0 +1,48 @@
+//! Text files as people save them.
+
+use std::io::Read;
+
+/// Label files and tables may be this large.
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TextError {
+    #[error("the text is not UTF-8; save it as UTF-8")]
+    Encoding,
+    #[error("the file is larger than {} MB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("line {line}: {problem}")]
+    Line { line: u64, problem: String },
+    #[error("no row names a {0} column")]
+    MissingColumn(&'static str),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// UTF-8, or whatever a byte order mark says.
+pub fn read_text(source: impl Read) -> Result<String, TextError> {
+    let mut bytes = Vec::new();
+    if source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        return Err(TextError::TooLarge);
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        _ => Err(TextError::Encoding),
+    }
+}
+
+/// A finite number, written with a decimal point or a decimal comma.
+pub fn number(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A name that is safe as one part of a path on every system. It may not be unique.
+pub fn safe_name(text: &str) -> String {
+    let safe = |letter: char| if letter.is_control() || r#"/\:*?"<>|"#.contains(letter) { '_' } else { letter };
+    let name: String = text.chars().take(60).map(safe).collect();
+    let name = name.trim_matches([' ', '.']);
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_uppercase();
+    let device = ["", "CON", "PRN", "AUX", "NUL", "COM", "LPT"]
+        .contains(&stem.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    if device && stem.parse::<u64>().is_err() { format!("_{name}") } else { name.into() }
+}

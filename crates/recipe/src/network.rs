@@ -1,0 +1,95 @@
+//! Networks and their training, as data.
+
+use handwave_signal::{Kind, SignalError, check_setting};
+use serde::{Deserialize, Serialize};
+
+use crate::View;
+
+/// One network of a model. A dense layer with one output for each label follows its last layer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub view: View,
+    pub layers: Vec<Layer>,
+}
+
+/// Sizes are `[frames, bands]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    /// A convolution, batch norm and ReLU. Its input is padded by repeating the edge.
+    Conv { channels: usize, kernel: [usize; 2], stride: [usize; 2] },
+    /// Makes the bands part of the channels, so that later layers know at which speed or pitch something happens.
+    FoldBands,
+    /// Each channel's mean and maximum over the whole input.
+    MeanAndMax,
+    /// Zeroes this share of the values while training.
+    Dropout(f32),
+}
+
+impl Member {
+    pub(crate) fn check(&self, kind: Kind) -> Result<(), SignalError> {
+        if self.view == View::Phase && kind != Kind::Sonar {
+            return Err(SignalError::Setting("view"));
+        }
+        check_setting("layers", self.layers.len(), 0..=64)?;
+        self.layers.iter().try_for_each(|layer| match *layer {
+            Layer::Conv { channels, kernel, stride } => {
+                check_setting("channels", channels, 1..=1024)?;
+                kernel.iter().chain(&stride).try_for_each(|&size| check_setting("kernel", size, 1..=16))
+            }
+            Layer::Dropout(share) => check_setting("dropout", share, 0.0..=0.9),
+            Layer::FoldBands | Layer::MeanAndMax => Ok(()),
+        })
+    }
+}
+
+/// AdamW, with a rate that warms up and then falls along a cosine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Training {
+    pub epochs: usize,
+    /// A small data set is gone through more often than `epochs`, until it has had this many steps.
+    pub min_steps: usize,
+    pub batch: usize,
+    pub learning_rate: f32,
+    pub weight_decay: f32,
+    pub label_smoothing: f32,
+    pub augmentation: Augmentation,
+}
+
+/// How far each training clip is changed, at most, each time that it is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Augmentation {
+    /// Replay faster or slower by this factor, which changes duration and shifts together as a real hand does.
+    pub replay: f32,
+    /// Let that speed wander within the clip by this factor.
+    pub wobble: f32,
+    /// Scale the shifts or pitches alone by this factor, as a larger gesture or another table does.
+    pub stretch: f32,
+    /// Move it within the span by this share of the span.
+    pub shift: f32,
+    /// Let its level wander over time and over the bands.
+    pub ripple_db: f32,
+    /// Cut off up to this share of the span at either end.
+    pub crop: f32,
+    /// Add noise up to this level, against the carrier or, for scratch input, the clip's peak.
+    pub noise_db: f32,
+}
+
+impl Training {
+    pub(crate) fn check(&self) -> Result<(), SignalError> {
+        check_setting("epochs", self.epochs, 1..=100_000)?;
+        check_setting("min_steps", self.min_steps, 0..=1_000_000)?;
+        check_setting("batch", self.batch, 2..=1024)?;
+        check_setting("learning_rate", self.learning_rate, 1e-7..=10.0)?;
+        check_setting("weight_decay", self.weight_decay, 0.0..=10.0)?;
+        check_setting("label_smoothing", self.label_smoothing, 0.0..=0.9)?;
+        let Augmentation { replay, wobble, stretch, shift, ripple_db, crop, noise_db } = self.augmentation;
+        [replay, wobble, stretch]
+            .into_iter()
+            .try_for_each(|factor| check_setting("augmentation", factor, 1.0..=2.0))?;
+        [shift, crop].into_iter().try_for_each(|share| check_setting("augmentation", share, 0.0..=0.45))?;
+        check_setting("ripple_db", ripple_db, 0.0..=30.0)?;
+        check_setting("noise_db", noise_db, -200.0..=0.0)
+    }
+}

@@ -1,0 +1,121 @@
+//! The model file: safetensors, with half-precision weights and the header in its metadata.
+
+use std::collections::HashMap;
+
+use burn::tensor::Device;
+use half::f16;
+use handwave_recipe::Header;
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+
+use crate::{Model, model::plans, network::Matrix};
+
+/// The version that this program writes, and the newest that it reads.
+const FORMAT: u32 = 1;
+const METADATA_KEY: &str = "handwave";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModelFileError {
+    #[error("this is not a model file, or it is damaged: {0}")]
+    NotSafetensors(#[from] safetensors::SafeTensorError),
+    #[error("this safetensors file is not a Handwave model")]
+    Foreign,
+    #[error("the model has format {0}, and this Handwave reads up to {FORMAT}; update Handwave")]
+    Newer(u32),
+    #[error("the model file is damaged: {0}")]
+    Damaged(String),
+    #[error("the model file is larger than {} MB, so it is no Handwave model", Model::MAX_BYTES >> 20)]
+    TooLarge,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: u32,
+    /// Of the header's text and then every tensor's bytes, so that a damaged model cannot answer.
+    sha256: String,
+    #[serde(borrow)]
+    header: &'a RawValue,
+}
+
+fn tensor_name(member: usize, layer: usize, part: usize) -> String {
+    format!("{member}.{layer}.{}", ["weight", "bias"][part])
+}
+
+fn checksum<'a>(header: &RawValue, tensors: impl Iterator<Item = &'a [u8]>) -> String {
+    let hash = tensors.fold(Sha256::new().chain_update(header.get()), Sha256::chain_update);
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn damaged(cause: impl ToString) -> ModelFileError {
+    ModelFileError::Damaged(cause.to_string())
+}
+
+impl Model {
+    pub const MAX_BYTES: usize = 256 << 20;
+
+    /// The same model always gives the same bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut tensors = Vec::new();
+        for (member, layers) in self.weights.iter().enumerate() {
+            for (layer, pair) in layers.iter().enumerate() {
+                for (part, matrix) in pair.iter().enumerate() {
+                    let bytes: Vec<u8> =
+                        matrix.values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
+                    tensors.push((tensor_name(member, layer, part), matrix.shape, bytes));
+                }
+            }
+        }
+        let header = serde_json::value::to_raw_value(&self.header).expect("a header is plain data");
+        let sha256 = checksum(&header, tensors.iter().map(|(_, _, bytes)| bytes.as_slice()));
+        let envelope =
+            serde_json::to_string(&Envelope { format: FORMAT, sha256, header: &header }).expect("it is plain data");
+        let views = tensors.iter().map(|(name, shape, bytes)| {
+            (name, TensorView::new(Dtype::F16, shape.to_vec(), bytes).expect("a matrix fills its shape"))
+        });
+        safetensors::serialize(views, Some(HashMap::from([(METADATA_KEY.into(), envelope)])))
+            .expect("the views are valid")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelFileError> {
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(ModelFileError::TooLarge);
+        }
+        let (_, metadata) = SafeTensors::read_metadata(bytes)?;
+        let envelope = metadata
+            .metadata()
+            .as_ref()
+            .and_then(|entries| entries.get(METADATA_KEY))
+            .ok_or(ModelFileError::Foreign)?;
+        let envelope: Envelope<'_> = serde_json::from_str(envelope).map_err(damaged)?;
+        if envelope.format > FORMAT {
+            return Err(ModelFileError::Newer(envelope.format));
+        }
+        let header: Header = serde_json::from_str(envelope.header.get()).map_err(damaged)?;
+        header.check().map_err(damaged)?;
+
+        let (file, mut stored) = (SafeTensors::deserialize(bytes)?, Vec::new());
+        let mut matrix = |name: String, shape: [usize; 2]| {
+            let view = file.tensor(&name).ok().filter(|view| view.dtype() == Dtype::F16 && view.shape() == shape);
+            let bytes = view.ok_or_else(|| damaged(format!("its tensor {name} does not fit its header")))?.data();
+            stored.push(bytes);
+            let values = bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect();
+            Ok::<_, ModelFileError>(Matrix { shape, values })
+        };
+        let mut weights = Vec::new();
+        for (member, plan) in
+            plans(&header, 1, &Device::flex()).ok_or_else(|| damaged("its layers are too large"))?.iter().enumerate()
+        {
+            let layers = plan.affines.iter().enumerate().map(|(layer, affine)| {
+                let weight = matrix(tensor_name(member, layer, 0), [affine.inputs, affine.outputs])?;
+                Ok([weight, matrix(tensor_name(member, layer, 1), [1, affine.outputs])?])
+            });
+            weights.push(layers.collect::<Result<_, ModelFileError>>()?);
+        }
+        if checksum(envelope.header, stored.into_iter()) != envelope.sha256 {
+            return Err(damaged("its checksum is wrong"));
+        }
+        Ok(Self { header, weights })
+    }
+}

@@ -1,0 +1,12 @@
+//! From a clip to a label: features, networks in Burn, model files and training.
+
+pub mod features;
+mod file;
+mod model;
+mod network;
+#[cfg(feature = "train")]
+pub mod train;
+
+pub use burn::tensor::Device;
+pub use file::ModelFileError;
+pub use model::{Model, PredictError, Runner};
