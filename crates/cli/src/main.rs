@@ -11,6 +11,10 @@ use clap::{Parser, Subcommand};
 
 use crate::{commands::*, output::Output};
 
+/// Training frees and allocates large buffers at every step, which the system's allocator hands back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Turns any phone or laptop into a gesture sensor.
 #[derive(Parser)]
 #[command(name = "handwave", version, after_help = "Start with `handwave serve`, and open the address that it prints.")]

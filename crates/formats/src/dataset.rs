@@ -10,7 +10,7 @@ use handwave_signal::{
 use crate::{
     Cause, FileError, InFile, audacity,
     audio::{Decoder, is_audio},
-    facts::{Facts, read_clip},
+    facts::{Facts, excerpts, read_clip},
     folder::Folder,
     table::Table,
     text::{TextError, read_text},
@@ -28,6 +28,8 @@ pub struct Entry {
     pub participant: String,
     pub sitting: String,
     pub carrier_hz: Option<f64>,
+    pub simulated: bool,
+    renamed_from: String,
     pub marks: Vec<Mark>,
 }
 
@@ -97,6 +99,8 @@ fn from_table(folder: &dyn Folder, names: &Names<'_>, table_name: &str) -> Resul
     let (participant, sitting) = (table.column(&["participant", "person"]), table.column(&["sitting"]));
     let (carrier, start, end) = (table.column(&["carrier_hz"]), table.column(&["start"]), table.column(&["end"]));
 
+    let (simulated, original_name) = (table.column(&["simulated"]), table.column(&["original_name"]));
+
     let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
     for row in table.rows() {
         let name = row.text(file).replace('\\', "/");
@@ -118,7 +122,8 @@ fn from_table(folder: &dyn Folder, names: &Names<'_>, table_name: &str) -> Resul
         let (participant, sitting) = (row.text(participant).to_owned(), row.text(sitting).to_owned());
         let place = *places.entry((file, participant.clone(), sitting.clone())).or_insert(entries.len());
         if place == entries.len() {
-            entries.push(Entry { file: file.clone(), participant, sitting, carrier_hz, marks: Vec::new() });
+            let (simulated, renamed_from) = (row.text(simulated).eq_ignore_ascii_case("true"), row.text(original_name).into());
+entries.push(Entry { file: file.clone(), participant, sitting, carrier_hz, simulated, renamed_from, marks: Vec::new() });
         }
         entries[place]
             .marks
@@ -142,7 +147,20 @@ fn from_track(folder: &dyn Folder, track: &str, file: &str) -> Result<Vec<Mark>,
     Ok(regions.into_iter().map(mark).collect())
 }
 
+impl Mark {
+    /// Its samples in a recording with these facts.
+    pub fn span(&self, facts: &Facts) -> Range<u64> {
+        let sample = |secs: f64| ((secs * f64::from(facts.sample_rate_hz)) as u64).min(facts.frames);
+        self.secs.as_ref().map_or(0..facts.frames, |secs| sample(secs.start - CONTEXT_SECS)..sample(secs.end + CONTEXT_SECS))
+    }
+}
+
 impl Entry {
+    /// The name that the recording had before any export renamed it.
+    pub fn original_name(&self) -> &str {
+        if self.renamed_from.is_empty() { split(&self.file).1 } else { &self.renamed_from }
+    }
+
     /// The clip of each mark, of the `wanted` kind or else of whichever the recording is.
     pub fn read(&self, folder: &dyn Folder, wanted: Option<Kind>) -> Result<Vec<Result<Clip, ClipError>>, Cause> {
         let open = || Ok::<_, Cause>(Decoder::open(folder.open(&self.file)?)?);
@@ -151,14 +169,10 @@ impl Entry {
         }
         let facts = Facts::of(open()?)?.with_stated_carrier(self.carrier_hz);
         facts.check(wanted.unwrap_or(facts.kind()))?;
-        let samples = |secs: f64| (secs * f64::from(facts.sample_rate_hz)) as u64;
-        let span = |mark: &Mark| {
-            let secs = mark.secs.clone().unwrap_or(0.0..facts.secs());
-            // One second more than a clip may last is enough to have it refused.
-            samples(secs.start - CONTEXT_SECS)
-                ..samples((secs.end + CONTEXT_SECS).min(secs.start + f64::from(clip::LONGEST_SECS) + 1.0))
-        };
-        let excerpts = facts.excerpts(open()?, &self.marks.iter().map(span).collect::<Vec<_>>())?;
+        // One second more than a clip may last is enough to have it refused.
+        let most = (clip::LONGEST_SECS as u64 + 1) * u64::from(facts.sample_rate_hz);
+        let spans = self.marks.iter().map(|mark| mark.span(&facts)).map(|span| span.start..span.end.min(span.start + most));
+        let excerpts = excerpts(open()?, facts.channel, &spans.collect::<Vec<_>>())?;
         Ok(excerpts.iter().map(|samples| Clip::from_audio(samples, facts.sample_rate_hz, facts.carrier_hz)).collect())
     }
 }

@@ -1,8 +1,8 @@
 //! Writes data sets: a folder for each label, and a `metadata.csv`.
 
-use std::io::{Seek, Write};
+use std::io::Write;
 
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+use zip::{CompressionMethod, ZipWriter, write::{SimpleFileOptions, StreamWriter}};
 
 use crate::{Cause, dataset::METADATA, table::write_csv, text::safe_name};
 
@@ -56,14 +56,14 @@ impl Index {
 }
 
 /// A data set as a ZIP, written one clip at a time.
-pub struct ZipExport<W: Write + Seek> {
-    zip: ZipWriter<W>,
+pub struct ZipExport<W: Write> {
+    zip: ZipWriter<StreamWriter<W>>,
     index: Index,
 }
 
-impl<W: Write + Seek> ZipExport<W> {
+impl<W: Write> ZipExport<W> {
     pub fn new(out: W) -> Self {
-        Self { zip: ZipWriter::new(out), index: Index::default() }
+        Self { zip: ZipWriter::new_stream(out), index: Index::default() }
     }
 
     pub fn add(&mut self, clip: Described, extension: &str, audio: &[u8]) -> Result<(), Cause> {
@@ -73,7 +73,7 @@ impl<W: Write + Seek> ZipExport<W> {
 
     pub fn finish(mut self) -> Result<W, Cause> {
         self.write(METADATA, &self.index.table())?;
-        Ok(self.zip.finish()?)
+        Ok(self.zip.finish()?.into_inner())
     }
 
     fn write(&mut self, path: &str, bytes: &[u8]) -> Result<(), Cause> {

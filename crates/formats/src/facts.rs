@@ -68,7 +68,7 @@ impl Facts {
     }
 
     pub fn kind(&self) -> Kind {
-        if self.carrier_hz.is_some() { Kind::Sonar } else { Kind::Scratch }
+        Kind::of(self.carrier_hz)
     }
 
     pub fn secs(&self) -> f64 {
@@ -89,16 +89,17 @@ impl Facts {
         }
         self
     }
+}
 
-    /// These spans of samples from the channel to listen to, in one more pass.
-    pub fn excerpts(&self, mut decoder: Decoder<'_>, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
+    /// These spans of samples from one channel, in one pass.
+    pub fn excerpts(mut decoder: Decoder<'_>, channel: usize, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
         let mut waiting: Vec<usize> = (0..spans.len()).collect();
         waiting.sort_by_key(|&index| std::cmp::Reverse(spans[index].start));
         let (mut excerpts, mut open, mut at) = (vec![Vec::new(); spans.len()], Vec::new(), 0);
         while !(waiting.is_empty() && open.is_empty())
             && let Some(block) = decoder.next_block()?
         {
-            let (samples, end) = (&block[self.channel], at + block[self.channel].len() as u64);
+            let (samples, end) = (&block[channel], at + block[channel].len() as u64);
             while let Some(index) = waiting.pop_if(|index| spans[*index].start < end) {
                 open.push(index);
             }
@@ -112,7 +113,6 @@ impl Facts {
         }
         Ok(excerpts)
     }
-}
 
 /// A whole recording as one clip, of the `wanted` kind or else of whichever it is.
 pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: Option<f64>) -> Result<Clip, Cause> {

@@ -49,6 +49,11 @@ impl Model {
         Ok(recipe.members.iter().map(|member| spectrogram.input(&recipe.front, member.view, &look)).collect())
     }
 
+    /// The inputs for silence, to warm a device up with.
+    pub fn blank_inputs(&self) -> Vec<Vec<f32>> {
+        vec![vec![0.0; self.header.recipe.front.shape().iter().product()]; self.weights.len()]
+    }
+
     /// Puts the weights on a device.
     pub fn on(self, device: &Device) -> Runner {
         let plans = plans(&self.header, 1, device).expect("a model's layers were planned when it was made");

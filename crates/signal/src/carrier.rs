@@ -29,7 +29,7 @@ impl CarrierFinder {
     /// Takes a block of any length. Does not allocate.
     pub fn push(&mut self, samples: &[f32]) {
         if self.sample_rate_hz >= MIN_SONAR_RATE_HZ {
-            self.density.push(samples, |frame| {
+            self.density.push(samples, |frame, _| {
                 self.sum.iter_mut().zip(frame).for_each(|(sum, &bin)| *sum += f64::from(bin));
             });
         }

@@ -182,7 +182,7 @@ fn why_unheard(channels: &[Vec<f32>], sample_rate_hz: u32) -> Fault {
     let (bin_hz, mut mean) = (density.bin_hz(), vec![0.0; density.bins()]);
     let energy = |samples: &&Vec<f32>| samples.iter().map(|sample| sample * sample).sum::<f32>();
     let loudest = channels.iter().max_by(|a, b| energy(a).total_cmp(&energy(b))).expect("silence was ruled out");
-    density.push(loudest, |frame| mean.iter_mut().zip(frame).for_each(|(sum, bin)| *sum += bin));
+    density.push(loudest, |frame, _| mean.iter_mut().zip(frame).for_each(|(sum, bin)| *sum += bin));
     let level_db = |low_hz: f32, high_hz: f32, fraction: f32| {
         power_to_db(quantile(&mut mean[(low_hz / bin_hz) as usize..(high_hz / bin_hz) as usize].to_vec(), fraction))
     };

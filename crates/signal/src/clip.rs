@@ -26,7 +26,7 @@ pub enum ClipError {
     #[error("the audio is too short: {secs:.3} s, where {kind} needs {least_secs} s")]
     TooShort { kind: Kind, secs: f32, least_secs: f32 },
     #[error(
-        "the audio is too long for one clip, which may last {LONGEST_SECS} s; look for the gestures in it with `detect`"
+        "the audio is too long for one clip, which may last {LONGEST_SECS} s; detect the gestures in it instead"
     )]
     TooLong,
     #[error("no sonar tone was found in the audio, and sonar needs one")]
@@ -74,7 +74,7 @@ pub enum Clip {
 impl Clip {
     /// A sonar clip if there is a carrier, and otherwise a scratch clip.
     pub fn from_audio(samples: &[f32], sample_rate_hz: u32, carrier_hz: Option<f64>) -> Result<Self, ClipError> {
-        let kind = if carrier_hz.is_some() { Kind::Sonar } else { Kind::Scratch };
+        let kind = Kind::of(carrier_hz);
         let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
         check_fit(kind, sample_rate_hz, samples.len() as u64, peak, carrier_hz)?;
         if samples.len() as f32 > LONGEST_SECS * sample_rate_hz as f32 {

@@ -52,6 +52,13 @@ pub enum Kind {
     Scratch,
 }
 
+impl Kind {
+    /// Sonar if there is a tone.
+    pub fn of(carrier_hz: Option<f64>) -> Self {
+        if carrier_hz.is_some() { Self::Sonar } else { Self::Scratch }
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -103,6 +110,11 @@ pub fn power_to_db(power: f32) -> f32 {
 /// The amplitude ratio of a level in decibels.
 pub fn db_to_amplitude(db: f32) -> f32 {
     10f32.powf(db / 20.0)
+}
+
+/// The least and the greatest of some values.
+pub fn extremes(values: impl IntoIterator<Item = f32>) -> [f32; 2] {
+    values.into_iter().fold([f32::MAX, f32::MIN], |[least, most], value| [least.min(value), most.max(value)])
 }
 
 /// The value below which `fraction` of `values` lie; 0 if there are none. Reorders them.

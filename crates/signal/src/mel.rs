@@ -56,6 +56,8 @@ pub struct MelFrame<'a> {
     pub floor: &'a [f32],
     /// How far the bands stand over that floor, on average.
     pub activity_db: f32,
+    /// The audio under the frame's window.
+    pub samples: &'a [f32],
 }
 
 /// Streams audio into [`MelFrame`]s. Frame `t` starts `t / FRAME_RATE_HZ` into the stream.
@@ -83,14 +85,14 @@ impl Mel {
 
     /// Takes a block of any length and lends out each finished frame. Does not allocate.
     pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&MelFrame<'_>)) {
-        self.density.push(samples, |density| {
+        self.density.push(samples, |density, samples| {
             for (power, band) in self.power.iter_mut().zip(self.bank.apply(density)) {
                 *power = band;
             }
             let floor = self.steady.update(&self.power);
             let over: f32 = self.power.iter().zip(floor).map(|(power, floor)| power / (floor + QUIETEST)).sum();
             let activity_db = power_to_db(over / self.power.len() as f32).max(0.0);
-            on_frame(&MelFrame { power: &self.power, floor, activity_db });
+            on_frame(&MelFrame { power: &self.power, floor, activity_db, samples });
         });
     }
 }

@@ -4,7 +4,7 @@ use num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    SignalError, baseband::BASEBAND_RATE_HZ, check_setting, echo::Echo, floor::SteadyFloor, hz_per_mps, power_to_db,
+    SignalError, baseband::BASEBAND_RATE_HZ, check_setting, echo::Echo, extremes, floor::SteadyFloor, hz_per_mps, power_to_db,
     quantile, stft::Stft,
 };
 
@@ -66,6 +66,8 @@ pub struct SonarFrame {
     pub speed_mps: f32,
     /// The sum of that speed since the stream began: how much nearer the hand is.
     pub approach_m: f32,
+    /// The least and greatest value of the echo's waveform since the last frame.
+    pub wave: [f32; 2],
 }
 
 /// Streams baseband samples into [`SonarFrame`]s. Frame `t` starts `t / FRAME_RATE_HZ` into the stream.
@@ -91,6 +93,7 @@ impl Sonar {
             activity_db: 0.0,
             speed_mps: 0.0,
             approach_m: 0.0,
+ wave: [0.0; 2],
         };
         Ok(Self {
             echo: Echo::new(settings.high_pass_hz),
@@ -112,6 +115,7 @@ impl Sonar {
         let Some(sample) = self.echo.step(sample) else { return };
         self.pending.push(sample.echo);
         if self.pending.len() == self.pending.capacity() {
+            self.meter.frame.wave = extremes(self.pending.iter().map(|echo| echo.re));
             self.stft.push(&self.pending, |spectrum| on_frame(self.meter.measure(spectrum, sample.carrier_power)));
             self.pending.clear();
         }

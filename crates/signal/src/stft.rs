@@ -96,8 +96,9 @@ impl Density {
         self.density.len()
     }
 
-    /// Takes a block of any length and lends out each finished frame. Does not allocate.
-    pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&[f32])) {
+    /// Takes a block of any length and lends out each finished frame, and the samples that it
+    /// was made from. Does not allocate.
+    pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&[f32], &[f32])) {
         self.framer.push(samples, |window| {
             let (used, padding) = self.input.split_at_mut(self.window.len());
             for ((out, sample), weight) in used.iter_mut().zip(window.samples).zip(&self.window) {
@@ -110,7 +111,7 @@ impl Density {
             for (density, bin) in self.density.iter_mut().zip(&self.spectrum) {
                 *density = bin.norm_sqr();
             }
-            on_frame(&self.density);
+            on_frame(&self.density, window.samples);
         });
     }
 }

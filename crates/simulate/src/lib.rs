@@ -9,6 +9,7 @@ pub mod contact;
 pub mod gestures;
 pub mod motion;
 pub mod noises;
+pub mod puppet;
 pub mod room;
 pub mod scene;
 pub mod surface;

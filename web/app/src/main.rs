@@ -1,1 +1,14 @@
-fn main() {}
+//! The studio's pages. They only draw and decide; the workers do the arithmetic.
+
+mod browser;
+mod jobs;
+mod library;
+mod live;
+mod pages;
+mod shell;
+mod views;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(shell::Shell);
+}

@@ -5,7 +5,9 @@ use handwave_recipe::Detection;
 use handwave_recognize::{Device, Runner};
 use handwave_signal::listen::{Heard, Listener, Segment};
 
-use super::inspect;
+use serde_json::json;
+
+use super::{inspect, predict};
 use crate::{
     data, models,
     output::{Output, progress},
@@ -32,10 +34,13 @@ impl Detect {
         facts.check(header.kind())?;
         let bar = progress("Listening", facts.frames as usize);
         let answer = |segment: Segment| {
-            if let Some(detection) = runner.predict(&segment.clip)?.detection(header, segment.secs) {
+            let prediction = runner.predict(&segment.clip)?;
+if let Some(detection) = prediction.detection(header, segment.secs) {
                 let Detection { start, end, label, confidence } = &detection;
                 let text = format!("{start:8.2} {end:8.2}  {label} ({:.0}%)", 100.0 * confidence);
-                bar.suspend(|| output.result(serde_json::json!(detection), text));
+                let members = predict::members(header, &prediction);
+let json = json!({ "start": start, "end": end, "label": label, "confidence": confidence, "members": members });
+bar.suspend(|| output.result(json, text));
             }
             anyhow::Ok(())
         };

@@ -5,7 +5,7 @@ use handwave_formats::{InFile, facts::read_clip};
 use handwave_recipe::{Header, Prediction};
 use handwave_recognize::{Device, Runner};
 use rayon::prelude::*;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
     data, models,
@@ -54,16 +54,21 @@ fn predict(runner: &Runner, file: &Path) -> anyhow::Result<Prediction> {
     runner.predict(&clip).with_context(|| file.display().to_string())
 }
 
-fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {
-    let by_label =
-        |probabilities: &[f32]| -> Value { header.labels.iter().cloned().zip(probabilities.iter().copied()).collect() };
+fn by_label(header: &Header, probabilities: &[f32]) -> Value {
+    header.labels.iter().cloned().zip(probabilities.iter().copied()).collect()
+}
+
+/// Each network's own probabilities, by its name and then by label.
+pub fn members(header: &Header, prediction: &Prediction) -> Value {
     let members = header.recipe.members.iter().zip(&prediction.members);
-    let members: Map<_, _> =
-        members.map(|(member, probabilities)| (member.name.clone(), by_label(probabilities))).collect();
+    members.map(|(member, probabilities)| (member.name.clone(), by_label(header, probabilities))).collect()
+}
+
+fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {
     let (file, (best, confidence)) = (file.display().to_string(), prediction.best());
-    let label = &header.labels[best];
+    let (label, probabilities, members) = (&header.labels[best], by_label(header, &prediction.vote), members(header, prediction));
     output.result(
-        json!({ "file": file, "label": label, "confidence": confidence, "probabilities": by_label(&prediction.vote), "members": members }),
+        json!({ "file": file, "label": label, "confidence": confidence, "probabilities": probabilities, "members": members }),
         format_args!("{file}: {label} ({:.0}%)", 100.0 * confidence),
     );
 }

@@ -1,0 +1,39 @@
+//! The name of a class.
+
+use serde::{Deserialize, Serialize};
+
+const MAX_LETTERS: usize = 100;
+
+/// Checked once, at the edge: stored events pass the same check as the text box.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Label(String);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum LabelError {
+    #[error("a label cannot be empty")]
+    Empty,
+    #[error("a label may have at most {MAX_LETTERS} letters")]
+    TooLong,
+    #[error("a label must be one line, without tabs")]
+    Control,
+}
+
+impl TryFrom<String> for Label {
+    type Error = LabelError;
+
+    fn try_from(text: String) -> Result<Self, LabelError> {
+        match text.trim() {
+            "" => Err(LabelError::Empty),
+            text if text.chars().count() > MAX_LETTERS => Err(LabelError::TooLong),
+            text if text.contains(char::is_control) => Err(LabelError::Control),
+            text => Ok(Self(text.into())),
+        }
+    }
+}
+
+impl Label {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Installs what is missing into the user's cache folder, and puts it on PATH. `dev` sources this.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/handwave
+toolchain=$cache/toolchain
+export PATH=$toolchain/bin:$PATH
+
+fail() {
+  echo "dev: $*" >&2
+  exit 1
+}
+
+# Rust with its wasm target, Trunk, and the wasm-bindgen that matches the lock file.
+need_rust() {
+  if [ -x "$toolchain/bin/rustc" ] && [ -x "$toolchain/bin/trunk" ]; then
+    :
+  elif command -v micromamba >/dev/null; then
+    echo "Installing Rust, Trunk and Binaryen into $toolchain" >&2
+    rm -rf "$toolchain"
+    micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge \
+      rust=1.96 rust-std-wasm32-unknown-unknown=1.96 trunk=0.21.14 binaryen >&2
+  elif command -v rustup >/dev/null; then
+    rustup target list --installed | grep -q wasm32-unknown-unknown || rustup target add wasm32-unknown-unknown
+    command -v trunk >/dev/null || cargo install trunk --version 0.21.14 --locked --debug --root "$toolchain"
+  else
+    fail "building needs rustup (https://rustup.rs) or micromamba, and neither is installed"
+  fi
+  local version
+  version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"$/\1/p')
+  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
+    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug --force --root "$toolchain"
+  fi
+}
+
+# Chromium and PulseAudio for the browser tests, and the npm packages that drive and lint them.
+need_browser() {
+  local missing=()
+  command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
+  command -v pulseaudio >/dev/null || missing+=(pulseaudio)
+  command -v parec >/dev/null || missing+=(pulseaudio-utils)
+  command -v npm >/dev/null || missing+=(nodejs npm)
+  if [ ${#missing[@]} -gt 0 ]; then
+    command -v apt-get >/dev/null || fail "the browser tests need these, which are not installed: ${missing[*]}"
+    local root=()
+    [ "$(id -u)" = 0 ] || root=(sudo)
+    "${root[@]}" apt-get update -qq >&2
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  fi
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent >&2
+}
+
+# Unpacks the real recordings from ../shared once, and names their folder in HANDWAVE_RECORDINGS.
+# Without ../shared it stays unset, and the tests that need it say that they were skipped.
+need_recordings() {
+  local packs=../shared/recordings folder
+  if [ ! -d $packs ]; then
+    [ -z "${CI:-}" ] || fail "the real recordings are missing from $packs, and CI may not skip their tests"
+    return 0
+  fi
+  folder=$cache/recordings-$(cat $packs/unpack.py $packs/*.csv | cksum | cut -d' ' -f1)
+  if [ ! -d "$folder" ]; then
+    echo "Unpacking the real recordings into $folder" >&2
+    python3 -m venv "$cache/python"
+    "$cache/python/bin/pip" install --quiet numpy scipy soundfile >&2
+    rm -rf "$folder.partial"
+    "$cache/python/bin/python" $packs/unpack.py "$folder.partial"
+    mv "$folder.partial" "$folder"
+  fi
+  export HANDWAVE_RECORDINGS=$folder
+}

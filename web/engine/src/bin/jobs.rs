@@ -1,0 +1,3 @@
+fn main() {
+    handwave_engine::jobs::serve();
+}

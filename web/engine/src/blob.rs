@@ -1,0 +1,67 @@
+//! Browser blobs as files that Rust can read.
+
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+
+use handwave_formats::{
+    Cause,
+    audio::{AudioError, Decoder},
+    facts::Facts,
+};
+use handwave_study::{Hash, Origin, Recording};
+use handwave_wire::describe;
+use js_sys::{Array, Uint8Array};
+use send_wrapper::SendWrapper;
+use web_sys::{Blob, FileReaderSync};
+
+/// Reads piece by piece, so that a long recording is never in memory whole.
+pub struct BlobReader {
+    blob: SendWrapper<Blob>,
+    position: u64,
+}
+
+pub fn reader(blob: &Blob) -> BufReader<BlobReader> {
+    let capacity = (blob.size() as usize).clamp(1, 1 << 21);
+    BufReader::with_capacity(capacity, BlobReader { blob: SendWrapper::new(blob.clone()), position: 0 })
+}
+
+pub fn decoder(blob: &Blob) -> Result<Decoder<'static>, AudioError> {
+    Decoder::open(Box::new(reader(blob)))
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Blob {
+    Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).expect("bytes make a blob")
+}
+
+/// The facts of a file as a study holds them.
+pub fn imported(audio: &Blob, name: String, facts: &Facts) -> Result<Recording, Cause> {
+    let Facts { sample_rate_hz, frames, channel, carrier_hz, clipped, .. } = *facts;
+    Ok(Recording { hash: Hash::of(reader(audio))?, origin: Origin::File(name), sample_rate_hz, frames, channel, carrier_hz, clipped })
+}
+
+impl Read for BlobReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.position as f64;
+        if start >= self.blob.size() {
+            return Ok(0);
+        }
+        let piece = self.blob.slice_with_f64_and_f64(start, start + buffer.len() as f64);
+        let bytes = piece.and_then(|piece| FileReaderSync::new()?.read_as_array_buffer(&piece));
+        let bytes = Uint8Array::new(&bytes.map_err(|error| io::Error::other(describe(error)))?.into());
+        let count = bytes.length() as usize;
+        bytes.copy_to(&mut buffer[..count]);
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for BlobReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
