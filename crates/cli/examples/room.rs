@@ -77,7 +77,8 @@ fn recorded(path: &PathBuf) -> anyhow::Result<Script> {
 
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let (script, script_secs) = arguments.recording.as_ref().map_or_else(|| Ok(simulated(&arguments.gestures)), recorded)?;
+    let (script, script_secs) =
+        arguments.recording.as_ref().map_or_else(|| Ok(simulated(&arguments.gestures)), recorded)?;
     let neighbour = arguments.neighbour_hz.map(|hz| (hz, 0.02));
     let faults = Faults { noise: arguments.noise, drift_ppm: arguments.drift_ppm, neighbour, ..Faults::default() };
     let (mut room, mut speaker) = (Room::new(RATE_HZ, faults, Random::seed_from_u64(0)), Speaker::new(RATE_HZ));
@@ -110,7 +111,10 @@ fn main() -> anyhow::Result<()> {
         }
         if block % 10 == 0 {
             let done = started.is_some_and(|started| room.secs() > started + script_secs + 1.0);
-            eprintln!("{}", serde_json::json!({ "hz": carrier_hz, "dbfs": power_to_db(power), "started": started.is_some(), "done": done }));
+            eprintln!(
+                "{}",
+                serde_json::json!({ "hz": carrier_hz, "dbfs": power_to_db(power), "started": started.is_some(), "done": done })
+            );
         }
     }
     Ok(())

@@ -122,8 +122,17 @@ fn from_table(folder: &dyn Folder, names: &Names<'_>, table_name: &str) -> Resul
         let (participant, sitting) = (row.text(participant).to_owned(), row.text(sitting).to_owned());
         let place = *places.entry((file, participant.clone(), sitting.clone())).or_insert(entries.len());
         if place == entries.len() {
-            let (simulated, renamed_from) = (row.text(simulated).eq_ignore_ascii_case("true"), row.text(original_name).into());
-entries.push(Entry { file: file.clone(), participant, sitting, carrier_hz, simulated, renamed_from, marks: Vec::new() });
+            let (simulated, renamed_from) =
+                (row.text(simulated).eq_ignore_ascii_case("true"), row.text(original_name).into());
+            entries.push(Entry {
+                file: file.clone(),
+                participant,
+                sitting,
+                carrier_hz,
+                simulated,
+                renamed_from,
+                marks: Vec::new(),
+            });
         }
         entries[place]
             .marks
@@ -151,7 +160,9 @@ impl Mark {
     /// Its samples in a recording with these facts.
     pub fn span(&self, facts: &Facts) -> Range<u64> {
         let sample = |secs: f64| ((secs * f64::from(facts.sample_rate_hz)) as u64).min(facts.frames);
-        self.secs.as_ref().map_or(0..facts.frames, |secs| sample(secs.start - CONTEXT_SECS)..sample(secs.end + CONTEXT_SECS))
+        self.secs
+            .as_ref()
+            .map_or(0..facts.frames, |secs| sample(secs.start - CONTEXT_SECS)..sample(secs.end + CONTEXT_SECS))
     }
 }
 
@@ -171,7 +182,8 @@ impl Entry {
         facts.check(wanted.unwrap_or(facts.kind()))?;
         // One second more than a clip may last is enough to have it refused.
         let most = (clip::LONGEST_SECS as u64 + 1) * u64::from(facts.sample_rate_hz);
-        let spans = self.marks.iter().map(|mark| mark.span(&facts)).map(|span| span.start..span.end.min(span.start + most));
+        let spans =
+            self.marks.iter().map(|mark| mark.span(&facts)).map(|span| span.start..span.end.min(span.start + most));
         let excerpts = excerpts(open()?, facts.channel, &spans.collect::<Vec<_>>())?;
         Ok(excerpts.iter().map(|samples| Clip::from_audio(samples, facts.sample_rate_hz, facts.carrier_hz)).collect())
     }

@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
-use zip::{CompressionMethod, ZipWriter, write::{SimpleFileOptions, StreamWriter}};
+use zip::{
+    CompressionMethod, ZipWriter,
+    write::{SimpleFileOptions, StreamWriter},
+};
 
 use crate::{Cause, dataset::METADATA, table::write_csv, text::safe_name};
 

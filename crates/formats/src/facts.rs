@@ -91,28 +91,28 @@ impl Facts {
     }
 }
 
-    /// These spans of samples from one channel, in one pass.
-    pub fn excerpts(mut decoder: Decoder<'_>, channel: usize, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
-        let mut waiting: Vec<usize> = (0..spans.len()).collect();
-        waiting.sort_by_key(|&index| std::cmp::Reverse(spans[index].start));
-        let (mut excerpts, mut open, mut at) = (vec![Vec::new(); spans.len()], Vec::new(), 0);
-        while !(waiting.is_empty() && open.is_empty())
-            && let Some(block) = decoder.next_block()?
-        {
-            let (samples, end) = (&block[channel], at + block[channel].len() as u64);
-            while let Some(index) = waiting.pop_if(|index| spans[*index].start < end) {
-                open.push(index);
-            }
-            for &index in &open {
-                let within = |position: u64| (position.clamp(at, end) - at) as usize;
-                excerpts[index]
-                    .extend(&samples[within(spans[index].start.min(spans[index].end))..within(spans[index].end)]);
-            }
-            open.retain(|&index| spans[index].end > end);
-            at = end;
+/// These spans of samples from one channel, in one pass.
+pub fn excerpts(mut decoder: Decoder<'_>, channel: usize, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
+    let mut waiting: Vec<usize> = (0..spans.len()).collect();
+    waiting.sort_by_key(|&index| std::cmp::Reverse(spans[index].start));
+    let (mut excerpts, mut open, mut at) = (vec![Vec::new(); spans.len()], Vec::new(), 0);
+    while !(waiting.is_empty() && open.is_empty())
+        && let Some(block) = decoder.next_block()?
+    {
+        let (samples, end) = (&block[channel], at + block[channel].len() as u64);
+        while let Some(index) = waiting.pop_if(|index| spans[*index].start < end) {
+            open.push(index);
         }
-        Ok(excerpts)
+        for &index in &open {
+            let within = |position: u64| (position.clamp(at, end) - at) as usize;
+            excerpts[index]
+                .extend(&samples[within(spans[index].start.min(spans[index].end))..within(spans[index].end)]);
+        }
+        open.retain(|&index| spans[index].end > end);
+        at = end;
     }
+    Ok(excerpts)
+}
 
 /// A whole recording as one clip, of the `wanted` kind or else of whichever it is.
 pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: Option<f64>) -> Result<Clip, Cause> {

@@ -13,7 +13,12 @@ const ZERO: RGBColor = RGBColor(52, 48, 74);
 type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 /// Draws a line through values from -1 to 1, the last of them at the right edge.
-fn line<B: DrawingBackend>(area: &DrawingArea<B, Shift>, columns: usize, values: &[f32], style: ShapeStyle) -> Drawn<B> {
+fn line<B: DrawingBackend>(
+    area: &DrawingArea<B, Shift>,
+    columns: usize,
+    values: &[f32],
+    style: ShapeStyle,
+) -> Drawn<B> {
     let (width, height) = area.dim_in_pixel();
     let point = |(index, value): (usize, &f32)| {
         let x = (columns - values.len() + index) as f32 / (columns - 1).max(1) as f32;
@@ -40,5 +45,10 @@ pub fn wave<B: DrawingBackend>(area: &DrawingArea<B, Shift>, scroll: &Scroll, st
     let values = || scroll.points.iter().flat_map(|point| point.wave);
     let peak = values().fold(0.06, |most, value| value.abs().max(most));
     line(area, 2, &[0.0; 2], ZERO.stroke_width(1))?;
-    line(area, 2 * scroll.magnitude.width, &values().map(|value| value / peak).collect::<Vec<_>>(), WAVE.stroke_width(stroke_px.div_ceil(2)))
+    line(
+        area,
+        2 * scroll.magnitude.width,
+        &values().map(|value| value / peak).collect::<Vec<_>>(),
+        WAVE.stroke_width(stroke_px.div_ceil(2)),
+    )
 }

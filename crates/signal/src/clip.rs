@@ -25,9 +25,7 @@ pub enum ClipError {
     Silent,
     #[error("the audio is too short: {secs:.3} s, where {kind} needs {least_secs} s")]
     TooShort { kind: Kind, secs: f32, least_secs: f32 },
-    #[error(
-        "the audio is too long for one clip, which may last {LONGEST_SECS} s; detect the gestures in it instead"
-    )]
+    #[error("the audio is too long for one clip, which may last {LONGEST_SECS} s; detect the gestures in it instead")]
     TooLong,
     #[error("no sonar tone was found in the audio, and sonar needs one")]
     NoTone,

@@ -4,8 +4,8 @@ use num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    SignalError, baseband::BASEBAND_RATE_HZ, check_setting, echo::Echo, extremes, floor::SteadyFloor, hz_per_mps, power_to_db,
-    quantile, stft::Stft,
+    SignalError, baseband::BASEBAND_RATE_HZ, check_setting, echo::Echo, extremes, floor::SteadyFloor, hz_per_mps,
+    power_to_db, quantile, stft::Stft,
 };
 
 pub const FRAME_RATE_HZ: u32 = 100;
@@ -93,7 +93,7 @@ impl Sonar {
             activity_db: 0.0,
             speed_mps: 0.0,
             approach_m: 0.0,
- wave: [0.0; 2],
+            wave: [0.0; 2],
         };
         Ok(Self {
             echo: Echo::new(settings.high_pass_hz),

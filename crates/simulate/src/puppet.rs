@@ -42,14 +42,27 @@ impl Puppet {
     /// A hand that knows the set with most of these labels.
     pub fn new(kind: Kind, labels: &[String]) -> Self {
         let known = |set: &GestureSet| labels.iter().filter(|label| set.act(label).is_some()).count();
-        let set = SETS.into_iter().rev().filter(|set| set.kind() == kind).max_by_key(known).expect("each kind has a set");
+        let set =
+            SETS.into_iter().rev().filter(|set| set.kind() == kind).max_by_key(known).expect("each kind has a set");
         let mut sitting = Sitting::new(set, 0, 0);
         (sitting.person, sitting.rough) = (Person::TYPICAL, false);
         (sitting.sample_rate_hz, sitting.carrier_hz, sitting.margin_db) = (Self::SAMPLE_RATE_HZ, 19_000.0, 48.0);
         let mut random = Random::seed_from_u64(1);
         let (scene, (room, tone)) = (sitting.scene(&mut random), sitting.room(&mut random));
         let (still, motion) = (Vec3::ZERO, Motion::default());
-        Self { sitting, scene, room, tone, random, target: still, place: still, velocity: still, motion, motion_start: 0.0, ringing: VecDeque::new() }
+        Self {
+            sitting,
+            scene,
+            room,
+            tone,
+            random,
+            target: still,
+            place: still,
+            velocity: still,
+            motion,
+            motion_start: 0.0,
+            ringing: VecDeque::new(),
+        }
     }
 
     pub fn carrier_hz(&self) -> Option<f64> {
@@ -63,7 +76,8 @@ impl Puppet {
 
     /// Sends the hand to a place; both run from -1 to 1. With `jump` it is there at once.
     pub fn point(&mut self, right: f32, toward: f32, jump: bool) {
-        self.target = Vec3::new(0.5 * right, 0.0, -toward).clamp(Vec3::NEG_ONE, Vec3::ONE) * REACH_M.min(0.75 * self.sitting.set.distance_m);
+        self.target = Vec3::new(0.5 * right, 0.0, -toward).clamp(Vec3::NEG_ONE, Vec3::ONE)
+            * REACH_M.min(0.75 * self.sitting.set.distance_m);
         if jump {
             (self.place, self.velocity) = (self.target, Vec3::ZERO);
         }
@@ -77,7 +91,13 @@ impl Puppet {
                 if self.room.secs() > self.motion_start + f64::from(start) {
                     (self.motion, self.motion_start, start) = (Motion::default(), self.room.secs(), 0.05);
                 }
-                let end = gesture.perform(&mut self.motion, start, self.sitting.set.size_m, &self.sitting.person, &mut self.random);
+                let end = gesture.perform(
+                    &mut self.motion,
+                    start,
+                    self.sitting.set.size_m,
+                    &self.sitting.person,
+                    &mut self.random,
+                );
                 self.motion.go_back(end + 0.6, RETURN_MPS);
             }
             Some(act) => self.ringing.extend(self.sitting.touch(Some(act), &mut self.random).0),

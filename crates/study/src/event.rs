@@ -87,11 +87,26 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Change {
-    RecordingAdded { recording: Recording },
+    RecordingAdded {
+        recording: Recording,
+    },
     /// `span` is in samples. `participant` is empty where nobody knows who made it.
-    ClipAdded { clip: Id, recording: Hash, span: Range<u64>, participant: String },
-    ClipRemoved { clip: Id },
-    ClassAdded { class: Id, name: Label },
+    ClipAdded {
+        clip: Id,
+        recording: Hash,
+        span: Range<u64>,
+        participant: String,
+    },
+    ClipRemoved {
+        clip: Id,
+    },
+    ClassAdded {
+        class: Id,
+        name: Label,
+    },
     /// Sets or clears the label in the author's own layer.
-    LabelSet { clip: Id, class: Option<Id> },
+    LabelSet {
+        clip: Id,
+        class: Option<Id>,
+    },
 }

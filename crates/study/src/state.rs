@@ -39,8 +39,18 @@ impl Study {
                 self.recordings.entry(recording.hash.clone()).or_insert(recording);
             }
             Change::ClipAdded { clip: id, recording, span, participant } => {
-                if self.recordings.get(&recording).is_some_and(|known| span.start < span.end && span.end <= known.frames) {
-                    self.clips.entry(id.clone()).or_insert(Clip { id, recording, span, participant, layers: Vec::new() });
+                if self
+                    .recordings
+                    .get(&recording)
+                    .is_some_and(|known| span.start < span.end && span.end <= known.frames)
+                {
+                    self.clips.entry(id.clone()).or_insert(Clip {
+                        id,
+                        recording,
+                        span,
+                        participant,
+                        layers: Vec::new(),
+                    });
                 }
             }
             Change::ClipRemoved { clip } => {
@@ -83,8 +93,13 @@ impl Study {
     }
 
     /// The changes that give clips these labels, with a new class for each name that has none.
-    pub fn labelling(&self, labels: impl IntoIterator<Item = (Id, Option<Label>)>, mut new_id: impl FnMut() -> Id) -> Vec<Change> {
-        let mut classes: HashMap<String, Id> = self.classes.iter().rev().map(|(id, name)| (name.as_str().into(), id.clone())).collect();
+    pub fn labelling(
+        &self,
+        labels: impl IntoIterator<Item = (Id, Option<Label>)>,
+        mut new_id: impl FnMut() -> Id,
+    ) -> Vec<Change> {
+        let mut classes: HashMap<String, Id> =
+            self.classes.iter().rev().map(|(id, name)| (name.as_str().into(), id.clone())).collect();
         let mut changes = Vec::new();
         for (clip, label) in labels {
             let class = label.map(|name| {

@@ -37,7 +37,10 @@ impl Jobs {
             Ok(reply) => drop(waiting.borrow_mut().pop_front().map(|sender| sender.send(reply))),
             Err(cause) => {
                 crashed.set(true);
-                waiting.take().into_iter().for_each(|sender| drop(sender.send(Err(format!("the worker stopped: {cause}")))));
+                waiting
+                    .take()
+                    .into_iter()
+                    .for_each(|sender| drop(sender.send(Err(format!("the worker stopped: {cause}")))));
             }
         })
     }

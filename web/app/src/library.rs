@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, error::Error, rc::Rc};
 
-use futures::{FutureExt, future::{LocalBoxFuture, Shared}};
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared},
+};
 use gloo::events::EventListener;
 use handwave_store::{Store, Write, ask_to_persist, new_id};
 use handwave_study::{Change, Id, Label, Origin, Study};
@@ -38,7 +41,8 @@ pub struct Library {
 
 impl Library {
     pub fn new(notices: Notices) -> Self {
-        let opening = Store::open().map(|store| store.map(Rc::new).map_err(|error| error.to_string())).boxed_local().shared();
+        let opening =
+            Store::open().map(|store| store.map(Rc::new).map_err(|error| error.to_string())).boxed_local().shared();
         let library = Self {
             study: RwSignal::default(),
             loaded: RwSignal::new(false),
@@ -91,7 +95,8 @@ impl Library {
     pub async fn add(self, clips: Vec<Labelled>) -> Result<Vec<Id>, Failure> {
         let me = format!("browser-{:.6}", self.store().await?.author().to_string());
         let (mut write, mut labels, mut ids, mut stored) = (Write::default(), Vec::new(), Vec::new(), HashSet::new());
-        let mut known: HashSet<_> = self.study.read_untracked().clips().map(|clip| (clip.recording.clone(), clip.span.clone())).collect();
+        let mut known: HashSet<_> =
+            self.study.read_untracked().clips().map(|clip| (clip.recording.clone(), clip.span.clone())).collect();
         for Labelled { excerpt: Excerpt { audio, recording, span }, label, participant } in clips {
             let (clip, hash) = (new_id(), recording.hash.clone());
             if span.is_empty() || !known.insert((hash.clone(), span.clone())) {
@@ -131,7 +136,12 @@ impl Library {
                 let hash = &study.clip(&clip)?.recording;
                 study.clips().all(|other| other.id == clip || other.recording != *hash).then(|| hash.clone())
             });
-            self.write(Write { changes: vec![Change::ClipRemoved { clip }], add: Vec::new(), erase: erase.into_iter().collect() }).await
+            self.write(Write {
+                changes: vec![Change::ClipRemoved { clip }],
+                add: Vec::new(),
+                erase: erase.into_iter().collect(),
+            })
+            .await
         });
     }
 
@@ -173,7 +183,9 @@ impl Library {
     pub fn export(self) {
         self.while_busy("Nothing was exported", async move {
             let clips = self.study.read_untracked().clips().map(|clip| clip.id.clone()).collect();
-            let Done::File(zip) = self.job(Request::Export(self.all_labelled(clips).await?)).await? else { unreachable!() };
+            let Done::File(zip) = self.job(Request::Export(self.all_labelled(clips).await?)).await? else {
+                unreachable!()
+            };
             download("handwave-clips.zip", zip.0);
             Ok(())
         });

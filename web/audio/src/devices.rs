@@ -27,8 +27,12 @@ fn media_devices() -> Option<MediaDevices> {
 
 impl Devices {
     pub async fn list() -> Self {
-        let Some(Ok(asked)) = media_devices().map(|devices| devices.enumerate_devices()) else { return Self::default() };
-        let all: Vec<MediaDeviceInfo> = JsFuture::from(asked).await.map_or(Vec::new(), |all| Array::from(&all).iter().map(JsCast::unchecked_into).collect());
+        let Some(Ok(asked)) = media_devices().map(|devices| devices.enumerate_devices()) else {
+            return Self::default();
+        };
+        let all: Vec<MediaDeviceInfo> = JsFuture::from(asked)
+            .await
+            .map_or(Vec::new(), |all| Array::from(&all).iter().map(JsCast::unchecked_into).collect());
         let named = |kind| {
             let of_kind = all.iter().filter(|device| device.kind() == kind && !device.label().is_empty());
             of_kind.map(|device| Device { id: device.device_id(), name: device.label() }).collect()

@@ -10,8 +10,9 @@ use js_sys::{Array, Function, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioContext, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions, ChannelCountMode, ChannelInterpretation,
-    DomException, MediaStream, MediaStreamAudioSourceNode, MediaStreamConstraints, MediaStreamTrack, MessageChannel, MessagePort,
+    AudioContext, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions, ChannelCountMode,
+    ChannelInterpretation, DomException, MediaStream, MediaStreamAudioSourceNode, MediaStreamConstraints,
+    MediaStreamTrack, MessageChannel, MessagePort,
 };
 
 use crate::output::{FADE_SECS, Sound};
@@ -116,7 +117,9 @@ impl Microphone {
         // After the microphone and at its own rate, which on phones follows what the microphone chose.
         let context = Context(AudioContext::new()?);
         if !choice.output.is_empty() {
-            call(&context.0, "setSinkId", &choice.output).await.map_err(|_| OpenError::Other("the chosen speaker is gone".into()))?;
+            call(&context.0, "setSinkId", &choice.output)
+                .await
+                .map_err(|_| OpenError::Other("the chosen speaker is gone".into()))?;
         }
         JsFuture::from(context.0.audio_worklet()?.add_module("capture.js")?).await?;
         let options = AudioWorkletNodeOptions::new();
@@ -133,7 +136,10 @@ impl Microphone {
         let wake_lock = call(&get(&navigator, "wakeLock"), "request", "screen").await.ok();
         let channel = MessageChannel::new()?;
         capture.port()?.post_message_with_transferable(&channel.port1(), &Array::of1(&channel.port1()))?;
-        Ok((Self { context, track, sound: None, _nodes: (source, capture), wake_lock, listeners: Vec::new() }, channel.port2()))
+        Ok((
+            Self { context, track, sound: None, _nodes: (source, capture), wake_lock, listeners: Vec::new() },
+            channel.port2(),
+        ))
     }
 
     pub fn sample_rate_hz(&self) -> u32 {

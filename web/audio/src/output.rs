@@ -28,7 +28,9 @@ impl Sound {
     pub fn tone(context: &AudioContext, tuning: &Tuning) -> Result<Self, JsValue> {
         let rate_hz = context.sample_rate() as u64;
         let amplitude = db_to_amplitude(tuning.level_dbfs.min(LOUDEST_DBFS));
-        let sample = |n: u64| amplitude * (TAU * (n * u64::from(tuning.carrier_hz) % rate_hz) as f64 / rate_hz as f64).sin() as f32;
+        let sample = |n: u64| {
+            amplitude * (TAU * (n * u64::from(tuning.carrier_hz) % rate_hz) as f64 / rate_hz as f64).sin() as f32
+        };
         let mut channels = [(); 2].map(|()| vec![0.0; rate_hz as usize]);
         channels[tuning.speaker] = (0..rate_hz).map(sample).collect();
         Self::play(context, &channels, true)

@@ -35,7 +35,15 @@ pub fn from_bytes(bytes: &[u8]) -> Blob {
 /// The facts of a file as a study holds them.
 pub fn imported(audio: &Blob, name: String, facts: &Facts) -> Result<Recording, Cause> {
     let Facts { sample_rate_hz, frames, channel, carrier_hz, clipped, .. } = *facts;
-    Ok(Recording { hash: Hash::of(reader(audio))?, origin: Origin::File(name), sample_rate_hz, frames, channel, carrier_hz, clipped })
+    Ok(Recording {
+        hash: Hash::of(reader(audio))?,
+        origin: Origin::File(name),
+        sample_rate_hz,
+        frames,
+        channel,
+        carrier_hz,
+        clipped,
+    })
 }
 
 impl Read for BlobReader {

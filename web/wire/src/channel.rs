@@ -62,7 +62,10 @@ impl<Request: Serialize> Worker<Request> {
             on_reply(Err(event.dyn_ref::<ErrorEvent>().map_or("it could not be loaded".into(), ErrorEvent::message)));
         };
         let options = gloo::events::EventListenerOptions::enable_prevent_default();
-        let listeners = [EventListener::new(&worker, "message", on_message), EventListener::new_with_options(&worker, "error", options, on_error)];
+        let listeners = [
+            EventListener::new(&worker, "message", on_message),
+            EventListener::new_with_options(&worker, "error", options, on_error),
+        ];
         Self { worker, waiting, _listeners: listeners, request: PhantomData }
     }
 

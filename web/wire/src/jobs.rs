@@ -44,7 +44,10 @@ pub type Reply = Result<Done, String>;
 #[derive(Serialize, Deserialize)]
 pub enum Done {
     /// `problems` names each file that was left out.
-    Imported { clips: Vec<Labelled>, problems: Vec<String> },
+    Imported {
+        clips: Vec<Labelled>,
+        problems: Vec<String>,
+    },
     Picture(Columns),
     File(Js<Blob>),
 }

@@ -19,9 +19,16 @@ pub enum Request {
     /// A model file. A source of the same kind of signal carries on with it.
     Model(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Ends the present source, and starts this one if there is one. Its replies carry `run`.
-    Source { run: u32, source: Option<Source> },
+    Source {
+        run: u32,
+        source: Option<Source>,
+    },
     /// Moves the simulated hand; both run from -1 to 1, and `toward` is up. With `jump` it is simply there.
-    Pointer { right: f32, toward: f32, jump: bool },
+    Pointer {
+        right: f32,
+        toward: f32,
+        jump: bool,
+    },
     /// Has the simulated hand do one of the stream's `acts`.
     Perform(String),
     /// Shows the open file from this time on.
@@ -34,7 +41,11 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Source {
     /// The port gives the worklet's blocks. With a key, they begin with that sound check.
-    Microphone { port: Js<MessagePort>, sample_rate_hz: u32, probe_key: Option<u32> },
+    Microphone {
+        port: Js<MessagePort>,
+        sample_rate_hz: u32,
+        probe_key: Option<u32>,
+    },
     Simulated,
     File(Js<File>),
 }
@@ -53,7 +64,10 @@ pub enum Reply {
     Compute(Compute),
     Kept(Result<Excerpt, String>),
     /// News of the source that was started with this `run`.
-    Source { run: u32, news: News },
+    Source {
+        run: u32,
+        news: News,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +75,10 @@ pub enum News {
     Checked(Report),
     /// The picture starts anew.
     Started(Stream),
-    Columns { columns: Columns, secs: f64 },
+    Columns {
+        columns: Columns,
+        secs: f64,
+    },
     /// The networks' view of a segment, which may still be under way.
     Answer(Answer),
     /// This share of the file has been searched for gestures.

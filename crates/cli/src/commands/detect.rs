@@ -35,12 +35,13 @@ impl Detect {
         let bar = progress("Listening", facts.frames as usize);
         let answer = |segment: Segment| {
             let prediction = runner.predict(&segment.clip)?;
-if let Some(detection) = prediction.detection(header, segment.secs) {
+            if let Some(detection) = prediction.detection(header, segment.secs) {
                 let Detection { start, end, label, confidence } = &detection;
                 let text = format!("{start:8.2} {end:8.2}  {label} ({:.0}%)", 100.0 * confidence);
                 let members = predict::members(header, &prediction);
-let json = json!({ "start": start, "end": end, "label": label, "confidence": confidence, "members": members });
-bar.suspend(|| output.result(json, text));
+                let json =
+                    json!({ "start": start, "end": end, "label": label, "confidence": confidence, "members": members });
+                bar.suspend(|| output.result(json, text));
             }
             anyhow::Ok(())
         };

@@ -66,7 +66,8 @@ pub fn members(header: &Header, prediction: &Prediction) -> Value {
 
 fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {
     let (file, (best, confidence)) = (file.display().to_string(), prediction.best());
-    let (label, probabilities, members) = (&header.labels[best], by_label(header, &prediction.vote), members(header, prediction));
+    let (label, probabilities, members) =
+        (&header.labels[best], by_label(header, &prediction.vote), members(header, prediction));
     output.result(
         json!({ "file": file, "label": label, "confidence": confidence, "probabilities": probabilities, "members": members }),
         format_args!("{file}: {label} ({:.0}%)", 100.0 * confidence),

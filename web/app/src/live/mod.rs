@@ -107,7 +107,7 @@ impl Live {
             microphone: None,
             file: None,
             model_file: None,
- loading: VecDeque::new(),
+            loading: VecDeque::new(),
             run: 0,
             secs: 0.0,
             last_segment: None,
@@ -156,7 +156,9 @@ impl Live {
             spawn_local(async move {
                 let devices = Devices::list().await;
                 if devices != self.devices.get_untracked() && self.inner.read_value().microphone.is_some() {
-                    self.stop(Some("Stopped, because a speaker or microphone came or went. Press Start to check the sound again."));
+                    self.stop(Some(
+                        "Stopped, because a speaker or microphone came or went. Press Start to check the sound again.",
+                    ));
                 }
                 self.devices.set(devices);
             });
@@ -177,7 +179,9 @@ impl Live {
 
     /// Whether the speaker is playing the probe or the tone.
     pub fn is_sounding(self) -> bool {
-        self.input.get() == Input::Microphone && self.kind() == Kind::Sonar && matches!(*self.status.read(), Status::Checking | Status::Listening)
+        self.input.get() == Input::Microphone
+            && self.kind() == Kind::Sonar
+            && matches!(*self.status.read(), Status::Checking | Status::Listening)
     }
 
     pub fn send(self, request: &Request) {
@@ -249,7 +253,8 @@ impl Live {
         if self.inner.read_value().run != run {
             return Ok(());
         }
-        let probe_key = (untrack(|| self.kind()) == Kind::Sonar).then(|| (js_sys::Math::random() * f64::from(u32::MAX)) as u32);
+        let probe_key =
+            (untrack(|| self.kind()) == Kind::Sonar).then(|| (js_sys::Math::random() * f64::from(u32::MAX)) as u32);
         if let Some(key) = probe_key {
             if microphone.is_headset_rate() {
                 return Err(Trouble::HeadsetRate);
@@ -257,9 +262,12 @@ impl Live {
             microphone.play_probe(&Probe::new(key))?;
         }
         microphone.on_interruption(move || {
-            spawn_local(async move { self.stop(Some("Stopped, because the microphone was unplugged, muted or taken by another app.")) });
+            spawn_local(async move {
+                self.stop(Some("Stopped, because the microphone was unplugged, muted or taken by another app."))
+            });
         });
-        let source = Source::Microphone { port: Js(port.clone()), sample_rate_hz: microphone.sample_rate_hz(), probe_key };
+        let source =
+            Source::Microphone { port: Js(port.clone()), sample_rate_hz: microphone.sample_rate_hz(), probe_key };
         self.inner.write_value().microphone = Some(microphone);
         self.send_with(&Request::Source { run, source: Some(source) }, js_sys::Array::of1(&port));
         self.status.set(if probe_key.is_some() { Status::Checking } else { Status::Listening });
@@ -285,7 +293,9 @@ impl Live {
     /// Shows the open file again, from a little before this time.
     pub fn replay(self, secs: f64) {
         match self.status.get_untracked() {
-            Status::Listening | Status::Ended | Status::Searching(_) => self.send(&Request::Replay((secs - 2.0).max(0.0))),
+            Status::Listening | Status::Ended | Status::Searching(_) => {
+                self.send(&Request::Replay((secs - 2.0).max(0.0)))
+            }
             _ => self.start(),
         }
     }

@@ -11,7 +11,8 @@ use super::{Input, Live, Status, trouble::Trouble};
 use crate::browser::{bytes_of, fetch, parameter};
 
 /// The name and the title of each shipped model.
-pub const SHIPPED: [(&str, &str); 3] = [("gestures", "Hand gestures"), ("digits", "Digits in the air"), ("taps", "Taps on the table")];
+pub const SHIPPED: [(&str, &str); 3] =
+    [("gestures", "Hand gestures"), ("digits", "Digits in the air"), ("taps", "Taps on the table")];
 
 /// Far more than any model needs.
 const MAX_BYTES: f64 = 256e6;
@@ -84,7 +85,9 @@ impl Live {
         let Some((name, file)) = self.inner.write_value().loading.pop_front() else { return };
         let header = match loaded {
             Ok(header) => Arc::new(*header),
-            Err(cause) if self.model.read_untracked().is_none() => return self.fail(Trouble::Engine(format!("{name}: {cause}"))),
+            Err(cause) if self.model.read_untracked().is_none() => {
+                return self.fail(Trouble::Engine(format!("{name}: {cause}")));
+            }
             Err(cause) => return self.notices.problem(format!("{name}: {cause}.")),
         };
         let same_kind = self.model.get_untracked().is_some_and(|before| before.kind() == header.kind());

@@ -72,10 +72,14 @@ impl Live {
                 self.status.set(Status::Ended);
             }
             News::Gap => self.gaps.update(|gaps| *gaps += 1),
-            News::Clipped => self.notices.news("The microphone is clipping. Lower its input level, or move away from the noise.".into()),
+            News::Clipped => self
+                .notices
+                .news("The microphone is clipping. Lower its input level, or move away from the noise.".into()),
             News::Lost if untrack(|| self.kind()) == Kind::Sonar => self.fail(Trouble::ToneLost),
             News::Lost => self.fail(Trouble::Silence),
-            News::Failed(cause) if matches!(*self.input.read_untracked(), Input::File(_)) => self.fail(Trouble::File(cause)),
+            News::Failed(cause) if matches!(*self.input.read_untracked(), Input::File(_)) => {
+                self.fail(Trouble::File(cause))
+            }
             News::Failed(cause) => self.fail(Trouble::Other(cause)),
         }
     }
@@ -102,14 +106,17 @@ impl Live {
                 });
             }
             if answer.stage != Stage::Found {
-                self.shown.update(|shown| *shown = Some((shown.as_ref().map_or(0, |(number, _)| number + 1), detection.clone())));
+                self.shown.update(|shown| {
+                    *shown = Some((shown.as_ref().map_or(0, |(number, _)| number + 1), detection.clone()))
+                });
             }
             self.try_gpu();
         }
         if answer.stage != Stage::Found {
             // The hand going back after a gesture is not what just happened.
             let mut inner = self.inner.write_value();
-            let gesture_is_recent = self.shown.read_untracked().as_ref().is_some_and(|(_, shown)| answer.secs.start < shown.end + 2.0);
+            let gesture_is_recent =
+                self.shown.read_untracked().as_ref().is_some_and(|(_, shown)| answer.secs.start < shown.end + 2.0);
             if answer.detection.is_some() || !gesture_is_recent {
                 inner.last_segment = Some(answer.secs.clone());
             }

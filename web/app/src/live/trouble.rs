@@ -73,13 +73,21 @@ impl Trouble {
                 "Allow the microphone for this site, beside the address bar. Nothing that it hears leaves this device.",
             ),
             Self::NoMicrophone => ("No microphone was found", "Plug one in, or choose another under Settings."),
-            Self::Busy => ("The microphone is in use", "Close the call or the app that has it, and check that the system lets this browser use it."),
-            Self::MicrophoneMuted => ("The microphone is muted", "Unmute it with its key or switch, or in the system's sound settings."),
+            Self::Busy => (
+                "The microphone is in use",
+                "Close the call or the app that has it, and check that the system lets this browser use it.",
+            ),
+            Self::MicrophoneMuted => {
+                ("The microphone is muted", "Unmute it with its key or switch, or in the system's sound settings.")
+            }
             Self::Silence => (
                 "The microphone hears only silence",
                 "It gives no sound at all, so it is probably muted. Unmute it and the speaker, or choose another under Settings.",
             ),
-            Self::Clipping => ("The microphone is clipping", "Lower its input level in the system's sound settings, or move away from the noise."),
+            Self::Clipping => (
+                "The microphone is clipping",
+                "Lower its input level in the system's sound settings, or move away from the noise.",
+            ),
             Self::HeadsetRate => (
                 "This microphone runs at a headset's sample rate",
                 "It cannot hear as high as the tone. Disconnect the Bluetooth headset, and use the device's own microphone.",
@@ -93,15 +101,23 @@ impl Trouble {
                 "The speaker may be muted, or its sound may go to headphones or over HDMI. Use the device's own speaker at about half volume.",
             ),
             Self::Elsewhere(output) => {
-                let remedy = format!("The sound goes to “{output}”. Unplug it, or choose the device's own speaker under Settings.");
+                let remedy = format!(
+                    "The sound goes to “{output}”. Unplug it, or choose the device's own speaker under Settings."
+                );
                 return ("The tone plays through headphones or HDMI", remedy);
             }
             Self::OtherTone => (
                 "The microphone hears another device's tone, and not this one's",
                 "Check that this speaker is not muted and has no headphones in it, and move away from the other device.",
             ),
-            Self::TooWeak => ("The tone is too faint", "Turn the volume up a little, uncover the speaker and the microphone, or find a quieter place."),
-            Self::ToneLost => ("The tone is no longer heard", "The speaker may have been muted or turned down, or headphones plugged in. The tone is off now."),
+            Self::TooWeak => (
+                "The tone is too faint",
+                "Turn the volume up a little, uncover the speaker and the microphone, or find a quieter place.",
+            ),
+            Self::ToneLost => (
+                "The tone is no longer heard",
+                "The speaker may have been muted or turned down, or headphones plugged in. The tone is off now.",
+            ),
             Self::File(cause) => return ("This file cannot be used", format!("{cause}.")),
             Self::Engine(cause) => return ("Recognition has stopped", format!("The cause: {cause}.")),
             Self::Other(cause) => return ("Listening has stopped", format!("The cause: {cause}.")),

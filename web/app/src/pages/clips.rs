@@ -14,12 +14,16 @@ pub fn ClipsPage() -> impl IntoView {
     let library: Library = expect_context();
     let shown = RwSignal::new(AT_A_TIME);
     let total = Memo::new(move |_| library.study.read().clips().len());
-    let newest = move || library.study.read().clips().rev().take(shown.get()).map(|clip| clip.id.clone()).collect::<Vec<Id>>();
+    let newest =
+        move || library.study.read().clips().rev().take(shown.get()).map(|clip| clip.id.clone()).collect::<Vec<Id>>();
     let summary = move || {
         let study = library.study.read();
         let unlabelled = study.clips().filter(|clip| study.label_of(clip).is_none()).count();
         match library.busy.get() {
-            0 => format!("{}, {unlabelled} without a label. They are stored in this browser only, so export what you want to keep.", count(total.get(), "clip")),
+            0 => format!(
+                "{}, {unlabelled} without a label. They are stored in this browser only, so export what you want to keep.",
+                count(total.get(), "clip")
+            ),
             _ => "Working…".into(),
         }
     };

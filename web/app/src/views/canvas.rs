@@ -5,7 +5,10 @@ use std::{cell::RefCell, rc::Rc};
 use gloo::render::{AnimationFrame, request_animation_frame};
 use handwave_plots::scroll::Image;
 use leptos::prelude::*;
-use plotters::{coord::Shift, prelude::{DrawingArea, IntoDrawingArea}};
+use plotters::{
+    coord::Shift,
+    prelude::{DrawingArea, IntoDrawingArea},
+};
 use plotters_canvas::CanvasBackend;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};

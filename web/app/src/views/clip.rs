@@ -49,7 +49,10 @@ pub fn ClipCard(id: Id) -> impl IntoView {
     let (drawn, id) = (id.clone(), StoredValue::new(id));
 
     library.attempt("A clip could not be drawn", async move {
-        let Done::Picture(columns) = library.job(Request::Picture(library.labelled(&drawn).await?.excerpt)).await? else { unreachable!() };
+        let Done::Picture(columns) = library.job(Request::Picture(library.labelled(&drawn).await?.excerpt)).await?
+        else {
+            unreachable!()
+        };
         let mut scroll = Scroll::new(columns.points.len());
         scroll.push(&columns);
         canvas.try_get_untracked().flatten().and_then(|canvas| show(&canvas, &scroll.magnitude));
@@ -58,7 +61,9 @@ pub fn ClipCard(id: Id) -> impl IntoView {
     let play = move |_| {
         let id = id.get_value();
         library.attempt("The clip could not be played", async move {
-            let Done::File(wav) = library.job(Request::Sound(library.labelled(&id).await?.excerpt)).await? else { unreachable!() };
+            let Done::File(wav) = library.job(Request::Sound(library.labelled(&id).await?.excerpt)).await? else {
+                unreachable!()
+            };
             let Some(player) = player.try_get_untracked().flatten() else { return Ok(()) };
             let url = ObjectUrl::from(wav.0);
             player.set_src(&url);
@@ -70,7 +75,10 @@ pub fn ClipCard(id: Id) -> impl IntoView {
     };
     let label = Memo::new(move |_| {
         let study = library.study.read();
-        study.clip(&id.read_value()).and_then(|clip| study.label_of(clip)).map_or(String::new(), |label| label.as_str().into())
+        study
+            .clip(&id.read_value())
+            .and_then(|clip| study.label_of(clip))
+            .map_or(String::new(), |label| label.as_str().into())
     });
     let delete = move |_| if doomed.get() { library.delete(id.get_value()) } else { doomed.set(true) };
     view! {

@@ -45,14 +45,21 @@ pub fn Controls() -> impl IntoView {
         let name = Some(live.model_name.get()).filter(|name| SHIPPED.iter().all(|(shipped, _)| shipped != name))?;
         Some(view! { <option selected>{name}</option> })
     };
-    let choose_model = move |event| SHIPPED.iter().filter(|(name, _)| *name == event_target_value(&event)).for_each(|(name, _)| live.load_shipped(name));
+    let choose_model = move |event| {
+        SHIPPED
+            .iter()
+            .filter(|(name, _)| *name == event_target_value(&event))
+            .for_each(|(name, _)| live.load_shipped(name))
+    };
     let act = move |act: String| {
         let title = act.clone();
         view! { <button on:click=move |_| live.send(&Request::Perform(act.clone()))>{title}</button> }
     };
     let acts = move || {
         let acts = live.stream.get().map(|stream| stream.acts).filter(|acts| !acts.is_empty() && running.get())?;
-        Some(view! { <div class="row acts" role="group" aria-label="Have the simulated hand do">{acts.into_iter().map(act).collect_view()}</div> })
+        Some(
+            view! { <div class="row acts" role="group" aria-label="Have the simulated hand do">{acts.into_iter().map(act).collect_view()}</div> },
+        )
     };
     view! {
         <div class="controls">
@@ -84,8 +91,12 @@ fn situation(live: Live) -> String {
         (Status::Checking, ..) => "Checking the sound…".into(),
         (Status::Searching(share), ..) => format!("Looking for gestures… {}", percent(share)),
         (Status::Ended, ..) => "The file has ended.".into(),
-        (_, Input::File(name), _) => format!("Playing {name}. The log has all its gestures; choose a time there to see one."),
-        (_, Input::Simulated, _) if live.kind() == Kind::Sonar => "Simulated. Move the pointer up and down over the picture, or choose:".into(),
+        (_, Input::File(name), _) => {
+            format!("Playing {name}. The log has all its gestures; choose a time there to see one.")
+        }
+        (_, Input::Simulated, _) if live.kind() == Kind::Sonar => {
+            "Simulated. Move the pointer up and down over the picture, or choose:".into()
+        }
         (_, Input::Simulated, _) => "Simulated. Click on the picture, or choose:".into(),
         (_, _, Some(tuning)) => format!("Listening with a {} kHz tone. Move your hand.", tuning.carrier_hz / 1000),
         (_, _, None) => "Listening. Tap the table.".into(),

@@ -22,7 +22,8 @@ pub fn Probabilities() -> impl IntoView {
             let share = Memo::new(move |_| {
                 let answer = live.answer.read();
                 let prediction = answer.as_ref().map(|answer| &answer.prediction);
-                let share = prediction.and_then(|it| Some(it.members.get(column).unwrap_or(&it.vote).get(label)? * it.gesture));
+                let share =
+                    prediction.and_then(|it| Some(it.members.get(column).unwrap_or(&it.vote).get(label)? * it.gesture));
                 percent(share.unwrap_or_default())
             });
             view! { <td style=move || format!("--share:{}", share.get())><span>{share}</span></td> }
@@ -46,11 +47,15 @@ pub fn Log() -> impl IntoView {
     let list = NodeRef::<html::Div>::new();
     Effect::new(move || {
         live.log.track();
-        request_animation_frame(move || list.try_get_untracked().flatten().into_iter().for_each(|list| list.set_scroll_top(i32::MAX / 2)));
+        request_animation_frame(move || {
+            list.try_get_untracked().flatten().into_iter().for_each(|list| list.set_scroll_top(i32::MAX / 2))
+        });
     });
     let item = move |(_, Detection { start, label, confidence, .. }): (u32, Detection)| {
         let time = match live.input.get_untracked() {
-            Input::File(_) => view! { <button class="link" on:click=move |_| live.replay(start)>{clock(start)}</button> }.into_any(),
+            Input::File(_) => {
+                view! { <button class="link" on:click=move |_| live.replay(start)>{clock(start)}</button> }.into_any()
+            }
             _ => view! { <span>{clock(start)}</span> }.into_any(),
         };
         view! { <li><b>{label}</b>" "<span>{percent(confidence)}</span>" "{time}</li> }

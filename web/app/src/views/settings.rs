@@ -23,13 +23,17 @@ pub fn Settings() -> impl IntoView {
             let chosen = *field(&mut live.choice.get_untracked()) == device.id;
             view! { <option value=device.id selected=chosen>{device.name}</option> }
         };
-        let others = move || list(live.devices.get()).into_iter().filter(|device| device.id != "default").map(option).collect_view();
+        let others = move || {
+            list(live.devices.get()).into_iter().filter(|device| device.id != "default").map(option).collect_view()
+        };
         view! { <label class="field">{title}<select on:change=choose><option value="">"The system's choice"</option>{others}</select></label> }
     };
 
     let gpu = Memo::new(move |_| live.compute.get().gpu);
     let timing = |ms: Option<f32>| ms.map_or("not timed".into(), |ms| format!("{ms:.1} ms"));
-    let timings = move || live.compute.with(|compute| format!("CPU {} · WebGPU {}", timing(compute.cpu_ms), timing(compute.gpu_ms)));
+    let timings = move || {
+        live.compute.with(|compute| format!("CPU {} · WebGPU {}", timing(compute.cpu_ms), timing(compute.gpu_ms)))
+    };
     let backend = move || match gpu.get() {
         GpuState::Off => "Running on the CPU".into(),
         GpuState::Loading => "Running on the CPU while WebGPU loads".into(),
@@ -39,7 +43,9 @@ pub fn Settings() -> impl IntoView {
     };
     let measured = move || {
         let carriers = CARRIERS_HZ.into_iter().zip(live.report.get()?.carriers).map(|(hz, tuning)| {
-            let heard = tuning.map_or("not heard".into(), |it| format!("{:.0} dB over the noise at {:.0} dBFS", it.margin_db, it.level_dbfs));
+            let heard = tuning.map_or("not heard".into(), |it| {
+                format!("{:.0} dB over the noise at {:.0} dBFS", it.margin_db, it.level_dbfs)
+            });
             view! { <li>{format!("{} kHz: {heard}", hz / 1000)}</li> }
         });
         let lost = move || format!("Audio lost: {}", count(live.gaps.get() as usize, "gap"));

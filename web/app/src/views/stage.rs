@@ -38,16 +38,23 @@ pub fn Stage() -> impl IntoView {
         magnitude.get_untracked().and_then(|canvas| show(&canvas, &scroll.magnitude));
         phase.get_untracked().and_then(|canvas| show(&canvas, &scroll.phase));
         // A canvas that cannot be drawn on has nobody to tell.
-        motion.get_untracked().and_then(|canvas| plot_area(&canvas)).and_then(|(area, stroke)| traces::motion(&area, scroll, stroke).ok());
-        wave.get_untracked().and_then(|canvas| plot_area(&canvas)).and_then(|(area, stroke)| traces::wave(&area, scroll, stroke).ok());
+        motion
+            .get_untracked()
+            .and_then(|canvas| plot_area(&canvas))
+            .and_then(|(area, stroke)| traces::motion(&area, scroll, stroke).ok());
+        wave.get_untracked()
+            .and_then(|canvas| plot_area(&canvas))
+            .and_then(|(area, stroke)| traces::wave(&area, scroll, stroke).ok());
         if let Some((first, last)) = scroll.points.front().zip(scroll.points.back()) {
-            let now = [100.0 * last.speed_mps, 1000.0 * (last.approach_m - first.approach_m)].map(|value| value.round() as i32);
+            let now = [100.0 * last.speed_mps, 1000.0 * (last.approach_m - first.approach_m)]
+                .map(|value| value.round() as i32);
             reading.maybe_update(|reading| std::mem::replace(reading, now) != now);
         }
     });
 
     let kind = Memo::new(move |_| live.kind());
-    let speeds = move || axis("right", speed_ticks(live.stream.get().and_then(|stream| stream.carrier_hz).unwrap_or(19_000.0)));
+    let speeds =
+        move || axis("right", speed_ticks(live.stream.get().and_then(|stream| stream.carrier_hz).unwrap_or(19_000.0)));
     let spectrogram = move |class: &'static str, title: &'static str, canvas: NodeRef<html::Canvas>| {
         view! {
             <figure class=class>
@@ -120,14 +127,23 @@ fn Hand() -> impl IntoView {
         let Some(bounds) = pad.get_untracked().map(|pad| pad.get_bounding_client_rect()) else { return };
         let x = ((f64::from(event.client_x()) - bounds.left()) / bounds.width()).clamp(0.0, 1.0) as f32;
         let y = ((f64::from(event.client_y()) - bounds.top()) / bounds.height()).clamp(0.0, 1.0) as f32;
-        live.send(&Request::Pointer { right: 2.0 * x - 1.0, toward: 1.0 - 2.0 * y, jump: place.get_untracked().is_none() });
+        live.send(&Request::Pointer {
+            right: 2.0 * x - 1.0,
+            toward: 1.0 - 2.0 * y,
+            jump: place.get_untracked().is_none(),
+        });
         place.set(Some([x, y]));
     };
     let tap = move |_| {
-        let first = live.stream.get_untracked().filter(|stream| stream.carrier_hz.is_none()).and_then(|stream| stream.acts.into_iter().next());
+        let first = live
+            .stream
+            .get_untracked()
+            .filter(|stream| stream.carrier_hz.is_none())
+            .and_then(|stream| stream.acts.into_iter().next());
         first.into_iter().for_each(|act| live.send(&Request::Perform(act)));
     };
-    let position = move || place.get().map_or("display:none".into(), |[x, y]| format!("left:{}%;top:{}%", 100.0 * x, 100.0 * y));
+    let position =
+        move || place.get().map_or("display:none".into(), |[x, y]| format!("left:{}%;top:{}%", 100.0 * x, 100.0 * y));
     view! {
         <div class="pad" node_ref=pad on:pointermove=follow on:pointerleave=move |_| place.set(None) on:pointerdown=tap>
             <span class="device">{move || if live.kind() == Kind::Sonar { "Simulated device" } else { "Simulated table" }}</span>
@@ -142,20 +158,34 @@ fn Hand() -> impl IntoView {
 #[component]
 fn Curtain() -> impl IntoView {
     let live: Live = expect_context();
-    let words = |title: &'static str, text: &'static str| Some(view! { <div class="curtain"><h2>{title}</h2><p>{text}</p></div> }.into_any());
+    let words = |title: &'static str, text: &'static str| {
+        Some(view! { <div class="curtain"><h2>{title}</h2><p>{text}</p></div> }.into_any())
+    };
     let status = Memo::new(move |_| match live.status.get() {
         Status::Searching(_) => Status::Searching(0.0),
         status => status,
     });
     move || match (status.get(), live.input.get(), live.kind()) {
         (Status::Trouble(trouble), ..) => Some(ways_on(live, &trouble).into_any()),
-        (Status::Checking, ..) => words("Checking the sound", "Hold still for two seconds while Handwave finds a tone that this device can play and hear."),
-        (Status::Opening, ..) => words("Opening the microphone", "Allow it if the browser asks. Nothing that it hears leaves this device."),
+        (Status::Checking, ..) => words(
+            "Checking the sound",
+            "Hold still for two seconds while Handwave finds a tone that this device can play and hear.",
+        ),
+        (Status::Opening, ..) => {
+            words("Opening the microphone", "Allow it if the browser asks. Nothing that it hears leaves this device.")
+        }
         (Status::Listening | Status::Ended, ..) => None,
         _ if live.stream.read().is_some() => None,
-        (_, Input::File(_), _) => words("Listening to the file", "Its gestures go into the log, and then its picture plays."),
-        (_, Input::Simulated, _) => words("A simulated hand", "Press Start. The hand follows your pointer, and no sound is played or recorded."),
-        (_, _, Kind::Scratch) => words("Turn the table into a button", "Put this device on a table, press Start, and tap beside it with a knuckle, a nail or a fingertip."),
+        (_, Input::File(_), _) => {
+            words("Listening to the file", "Its gestures go into the log, and then its picture plays.")
+        }
+        (_, Input::Simulated, _) => {
+            words("A simulated hand", "Press Start. The hand follows your pointer, and no sound is played or recorded.")
+        }
+        (_, _, Kind::Scratch) => words(
+            "Turn the table into a button",
+            "Put this device on a table, press Start, and tap beside it with a knuckle, a nail or a fingertip.",
+        ),
         (_, _, Kind::Sonar) => words(
             "See your hand with sound",
             "Press Start, then move a hand toward this device. It plays a very high tone and draws the echo. Children and pets may hear the tone, and Esc silences it.",
@@ -173,7 +203,8 @@ fn ways_on(live: Live, trouble: &Trouble) -> impl IntoView + use<> {
         live.load_shipped("taps");
         live.start();
     };
-    let retry = (!matches!(trouble, Trouble::File(_))).then(|| view! { <button class="primary" on:click=move |_| live.start()>"Try again"</button> });
+    let retry = (!matches!(trouble, Trouble::File(_)))
+        .then(|| view! { <button class="primary" on:click=move |_| live.start()>"Try again"</button> });
     view! {
         <div class="curtain trouble" role="alert">
             <h2>{cause}</h2>

@@ -22,9 +22,13 @@ fn samples(excerpt: &Excerpt) -> Result<Vec<f32>, Failure> {
 }
 
 /// Hands out each clip with its samples, decoding a recording once for all its clips that follow one another.
-pub fn for_each(clips: &[Labelled], mut on_clip: impl FnMut(&Labelled, Vec<f32>) -> Result<(), Failure>) -> Result<(), Failure> {
+pub fn for_each(
+    clips: &[Labelled],
+    mut on_clip: impl FnMut(&Labelled, Vec<f32>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     for clips in clips.chunk_by(|a, b| a.excerpt.recording.hash == b.excerpt.recording.hash) {
-        let (first, spans): (_, Vec<Range<u64>>) = (&clips[0].excerpt, clips.iter().map(|clip| clip.excerpt.span.clone()).collect());
+        let (first, spans): (_, Vec<Range<u64>>) =
+            (&clips[0].excerpt, clips.iter().map(|clip| clip.excerpt.span.clone()).collect());
         let samples = excerpts(blob::decoder(&first.audio.0)?, first.recording.channel, &spans)?;
         clips.iter().zip(samples).try_for_each(|(clip, samples)| on_clip(clip, samples))?;
     }
@@ -34,7 +38,8 @@ pub fn for_each(clips: &[Labelled], mut on_clip: impl FnMut(&Labelled, Vec<f32>)
 pub fn picture(excerpt: &Excerpt) -> Result<Done, Failure> {
     let (recording, mut columns) = (&excerpt.recording, Columns::default());
     let timing = Timing::usual(handwave_signal::Kind::of(recording.carrier_hz));
-    Listener::new(timing, recording.sample_rate_hz, recording.carrier_hz)?.push(&samples(excerpt)?, |heard| columns.paint(&heard));
+    Listener::new(timing, recording.sample_rate_hz, recording.carrier_hz)?
+        .push(&samples(excerpt)?, |heard| columns.paint(&heard));
     Ok(Done::Picture(columns))
 }
 

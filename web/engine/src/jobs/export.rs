@@ -42,7 +42,10 @@ pub fn export(clips: &[Labelled]) -> Result<Done, Failure> {
         let (extension, bytes) = if *span == (0..recording.frames) {
             let mut bytes = Vec::new();
             blob::reader(&audio.0).read_to_end(&mut bytes)?;
-            (original_name.rsplit('.').next().filter(|_| is_audio(&original_name)).unwrap_or("wav").to_lowercase(), bytes)
+            (
+                original_name.rsplit('.').next().filter(|_| is_audio(&original_name)).unwrap_or("wav").to_lowercase(),
+                bytes,
+            )
         } else {
             ("wav".into(), write_wav(&samples, recording.sample_rate_hz, Depth::Float32))
         };

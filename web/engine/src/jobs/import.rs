@@ -46,7 +46,8 @@ pub fn import(files: Vec<Js<File>>) -> Done {
     let (mut found, mut loose) = (Found::default(), BTreeMap::new());
     for Js(file) in files {
         let path = js_sys::Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-        let (in_folder, name) = path.filter(|path| !path.is_empty()).map_or_else(|| (false, file.name()), |path| (true, path));
+        let (in_folder, name) =
+            path.filter(|path| !path.is_empty()).map_or_else(|| (false, file.name()), |path| (true, path));
         let lower = name.to_lowercase();
         if lower.ends_with(".zip") {
             match Zip::new(Box::new(blob::reader(&file))).in_file(&name) {

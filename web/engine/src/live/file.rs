@@ -75,7 +75,8 @@ impl Open<'_> {
         {
             skipped += block[0].len() as u64;
         }
-        let mut pipeline = Pipeline::new(self.run, Stream { sample_rate_hz, carrier_hz, acts: Vec::new() }, Stage::Replayed, skipped)?;
+        let mut pipeline =
+            Pipeline::new(self.run, Stream { sample_rate_hz, carrier_hz, acts: Vec::new() }, Stage::Replayed, skipped)?;
         let started_ms = now_ms() - 1000.0 * pipeline.secs();
         while let Some(block) = audio.next_block()? {
             for piece in block[channel].chunks(sample_rate_hz as usize / 60) {

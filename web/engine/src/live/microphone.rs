@@ -65,7 +65,12 @@ impl Drop for Blocks {
     }
 }
 
-pub async fn listen(run: &Rc<Run>, port: MessagePort, sample_rate_hz: u32, probe_key: Option<u32>) -> Result<(), String> {
+pub async fn listen(
+    run: &Rc<Run>,
+    port: MessagePort,
+    sample_rate_hz: u32,
+    probe_key: Option<u32>,
+) -> Result<(), String> {
     let mut blocks = Blocks::new(port);
     let (channel, carrier_hz) = match probe_key {
         Some(key) => {
@@ -76,7 +81,10 @@ pub async fn listen(run: &Rc<Run>, port: MessagePort, sample_rate_hz: u32, probe
         }
         None => {
             // Some interfaces have their only microphone on the second channel.
-            let [first, second] = blocks.gather(0.3, sample_rate_hz).await.map(|samples| samples.iter().map(|sample| sample * sample).sum::<f32>());
+            let [first, second] = blocks
+                .gather(0.3, sample_rate_hz)
+                .await
+                .map(|samples| samples.iter().map(|sample| sample * sample).sum::<f32>());
             (usize::from(second > 10.0 * first), None)
         }
     };
@@ -100,7 +108,11 @@ pub async fn listen(run: &Rc<Run>, port: MessagePort, sample_rate_hz: u32, probe
         }
         // Scratch input has no tone, and is only lost when the microphone gives nothing at all.
         let alive = || channels[channel].iter().any(|&sample| sample != 0.0);
-        if recorder.pipeline.margin_db().map_or_else(|| heard_at > 0.0 || alive(), |margin_db| margin_db > LOST_MARGIN_DB) {
+        if recorder
+            .pipeline
+            .margin_db()
+            .map_or_else(|| heard_at > 0.0 || alive(), |margin_db| margin_db > LOST_MARGIN_DB)
+        {
             heard_at = now;
         } else if now > heard_at + LOST_SECS * if carrier_hz.is_some() { 1.0 } else { 3.0 } {
             run.tell(News::Lost);

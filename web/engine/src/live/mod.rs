@@ -24,7 +24,11 @@ use self::networks::Networks;
 
 /// What a running source can be told.
 enum Order {
-    Pointer { right: f32, toward: f32, jump: bool },
+    Pointer {
+        right: f32,
+        toward: f32,
+        jump: bool,
+    },
     Perform(String),
     Replay(f64),
     Keep(Range<f64>),
@@ -68,7 +72,9 @@ fn start(number: u32, source: Source, networks: Rc<Networks>) -> Running {
     let (task, handle) = abortable(async move {
         let run = Rc::new(Run { number, networks, orders: orders.into() });
         let listening: LocalBoxFuture<'_, Result<(), String>> = match source {
-            Source::Microphone { port, sample_rate_hz, probe_key } => microphone::listen(&run, port.0, sample_rate_hz, probe_key).boxed_local(),
+            Source::Microphone { port, sample_rate_hz, probe_key } => {
+                microphone::listen(&run, port.0, sample_rate_hz, probe_key).boxed_local()
+            }
             Source::Simulated => simulated::listen(&run).boxed_local(),
             Source::File(file) => file::listen(&run, file.0).boxed_local(),
         };
@@ -86,7 +92,9 @@ pub fn serve() {
     let mut running: Option<Running> = None;
     handwave_wire::serve(move |request: Request| {
         let order = match request {
-            Request::Source { run, source } => return running = source.map(|source| start(run, source, networks.clone())),
+            Request::Source { run, source } => {
+                return running = source.map(|source| start(run, source, networks.clone()));
+            }
             Request::Gpu(wish) => return networks.wish(wish),
             Request::Model(bytes) => {
                 reply(&Reply::Model(networks.load(bytes)));

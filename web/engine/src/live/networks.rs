@@ -123,7 +123,9 @@ impl Networks {
         self.wish.set(wish);
         self.epoch.update(|epoch| epoch + 1);
         let (gpu, model) = (self.gpu.take(), self.model.borrow().clone());
-        let Some((runner, bytes)) = model.filter(|_| wish != GpuWish::Off) else { return self.set_state(GpuState::Off) };
+        let Some((runner, bytes)) = model.filter(|_| wish != GpuWish::Off) else {
+            return self.set_state(GpuState::Off);
+        };
         self.set_state(GpuState::Loading);
         let (this, epoch) = (self.clone(), self.epoch.get());
         spawn_local(async move {
@@ -190,7 +192,8 @@ impl Networks {
             return;
         }
         let answer = |prediction: Prediction| {
-            let detection = prediction.detection(runner.header(), segment.secs.clone()).filter(|_| stage != Stage::UnderWay);
+            let detection =
+                prediction.detection(runner.header(), segment.secs.clone()).filter(|_| stage != Stage::UnderWay);
             News::Answer(Answer { stage, secs: segment.secs, prediction, detection, on_gpu })
         };
         reply(&Reply::Source { run, news: prediction.map_or_else(News::Failed, answer) });

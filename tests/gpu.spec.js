@@ -1,0 +1,101 @@
+// WebGPU on a software adapter, which shows that it is right and never how fast it is.
+import { handwave, simulatedStream, SOFTWARE_GPU } from "./support/handwave.js";
+import { drop, expect, logItems, press, recordAnswers, searched, startSimulated, test } from "./support/page.js";
+
+const compute = (page) => page.getByRole("region", { name: "Where the networks run" });
+
+async function switchToGpu(page) {
+  await page.getByRole("switch", { name: "WebGPU" }).check();
+  await expect(compute(page)).not.toContainText("while WebGPU loads", { timeout: 100_000 });
+  await expect(compute(page)).toContainText("Running on WebGPU", { timeout: 1000 });
+}
+
+for (const model of ["gestures", "taps"]) {
+  test(`WebGPU, the wasm CPU and the command line agree on the model ${model}`, async ({ visit }) => {
+    const { file } = simulatedStream(model, "--takes", 2, "--seed", 99);
+    const native = handwave("detect", model, file);
+    expect(native.length).toBeGreaterThanOrEqual(6);
+    const page = await visit(`?model=${model}`, { args: SOFTWARE_GPU, before: recordAnswers });
+    for (const onGpu of [false, true]) {
+      if (onGpu) await switchToGpu(page);
+      await page.evaluate(() => (window.answers = []));
+      await drop(page, file);
+      await expect.poll(() => page.evaluate(() => window.answers.length)).toBeGreaterThan(0);
+      await searched(page);
+      await press(page, "Stop");
+      const answers = await page.evaluate(() =>
+        window.answers.filter((answer) => answer.stage === "Found" && answer.detection),
+      );
+      expect(answers.map((answer) => [answer.detection.label, answer.on_gpu])).toEqual(
+        native.map((event) => [event.label, onGpu]),
+      );
+      const expected = native.flatMap((event) => Object.values(event.members).flatMap(Object.values));
+      const differences = answers
+        .flatMap((answer) => answer.prediction.members.flat())
+        .map((value, at) => Math.abs(value - expected[at]));
+      console.log(`    largest difference on ${onGpu ? "WebGPU" : "the CPU"}: ${Math.max(...differences)}`);
+      expect(differences).toHaveLength(expected.length);
+      expect(Math.max(...differences)).toBeLessThan(0.001);
+    }
+    await expect(compute(page)).toContainText(/CPU [\d.]+ ms · WebGPU [\d.]+ ms/);
+  });
+}
+
+/** Runs this at the start of every worker. */
+function inWorkers(page, script) {
+  return page.context().route("**/worker.js", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `(${script})();\n${await response.text()}` });
+  });
+}
+
+test("the CPU carries on when the GPU is lost", async ({ visit }) => {
+  const losable = () => {
+    const request = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = async function (...args) {
+      const device = await request.apply(this, args);
+      new BroadcastChannel("lose").onmessage = () => device.destroy();
+      return device;
+    };
+  };
+  const page = await visit("", { args: SOFTWARE_GPU, before: (page) => inWorkers(page, losable) });
+  await switchToGpu(page);
+  await startSimulated(page);
+  await press(page, "push");
+  await expect(logItems(page)).toHaveText([/^push /]);
+  await page.evaluate(() => new BroadcastChannel("lose").postMessage(null));
+  await press(page, "wave");
+  await expect(logItems(page)).toHaveText([/^push /, /^wave /]);
+  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed");
+});
+
+test("a hardware adapter is tried after the first gesture, and given up if it is slow", async ({ visit }) => {
+  const slow = () => {
+    const map = GPUBuffer.prototype.mapAsync;
+    GPUBuffer.prototype.mapAsync = function (...args) {
+      return map.apply(this, args).then(() => new Promise((resume) => setTimeout(resume, 100)));
+    };
+  };
+  const before = async (page) => {
+    await page.addInitScript(() =>
+      Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }),
+    );
+    await inWorkers(page, slow);
+  };
+  const page = await visit("", { args: SOFTWARE_GPU, before });
+  await startSimulated(page);
+  await expect(page.getByRole("switch", { name: "WebGPU" })).not.toBeChecked();
+  await press(page, "push");
+  await expect(compute(page)).toContainText("WebGPU could not keep up", { timeout: 100_000 });
+  await press(page, "pull");
+  await expect(logItems(page)).toHaveText([/^push /, /^pull /]);
+});
+
+test("without WebGPU the switch says so, and the CPU carries on", async ({ visit }) => {
+  const page = await visit("", { args: ["--disable-features=WebGPU,WebGPUService", "--disable-gpu"] });
+  await startSimulated(page);
+  await page.getByRole("switch", { name: "WebGPU" }).click();
+  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed", { timeout: 100_000 });
+  await press(page, "push");
+  await expect(logItems(page)).toHaveText([/^push /]);
+});

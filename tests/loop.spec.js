@@ -1,0 +1,159 @@
+// The page's own tone, through a real sound server and a simulated room, back into the page.
+import fs from "node:fs";
+
+import { unzipSync } from "fflate";
+
+import { beginningOf, regionsOf } from "./support/handwave.js";
+import { download, expect, logged, press, real, status, test } from "./support/page.js";
+
+const GESTURES = ["push", "wave", "pull", "double-tap"];
+const SILENT_DBFS = -150;
+
+const done = (page) => expect.poll(() => page.loop.state().done, { timeout: 100_000 }).toBe(true);
+
+/** Measures in the page how long after the microphone opened the verdict was shown. */
+function timeTheCheck(page) {
+  return page.addInitScript(() => {
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = async (wanted) => {
+      const stream = await open(wanted);
+      const opened = performance.now();
+      new MutationObserver(() => {
+        if (/Listening with|Try again/.test(document.body.textContent)) window.checkMs ??= performance.now() - opened;
+      }).observe(document.body, { subtree: true, childList: true, characterData: true });
+      return stream;
+    };
+  });
+}
+
+for (const [name, loop, kHz] of [
+  ["a flat loop", {}, 20],
+  ["a lossy loop", { lossy: true }, 19],
+  ["100 ppm of drift", { room: ["--drift-ppm", 100] }, 20],
+  ["two channels in opposite phase", { room: ["--opposite"] }, 20],
+  ["a neighbour on the highest carrier", { room: ["--neighbour-hz", 20000] }, 19],
+]) {
+  test(`one right event for each gesture, with ${name}`, async ({ visit }) => {
+    const room = ["--gestures", GESTURES.join(), ...(loop.room ?? [])];
+    const page = await visit("", { loop: { ...loop, room }, before: timeTheCheck });
+    await press(page, "Start");
+    await expect(status(page)).toContainText(`Listening with a ${kHz} kHz tone`);
+    expect(await page.evaluate(() => window.checkMs)).toBeLessThan(3000);
+    await done(page);
+    expect(await logged(page)).toEqual(GESTURES);
+    expect(page.loop.state().hz).toBe(kHz * 1000);
+    expect(page.loop.loudestDbfs()).toBeLessThanOrEqual(-11.9);
+  });
+}
+
+test("a real stream's baseband as the room has four in five of its digits named", async ({ visit }) => {
+  const stream = real("digit-streams/p7_out.wav");
+  const regions = regionsOf(stream).slice(0, 10);
+  const room = ["--recording", beginningOf(stream, regions.at(-1).end + 1)];
+  const page = await visit("?model=digits", { loop: { room } });
+  await press(page, "Start");
+  await done(page);
+  const heard = await logged(page);
+  // In order, allowing for digits that were missed or added.
+  let named = Array(heard.length + 1).fill(0);
+  for (const { label } of regions) {
+    named = heard.reduce((row, it, at) => [...row, Math.max(row[at], named[at + 1], named[at] + (it === label))], [0]);
+  }
+  expect(named.at(-1)).toBeGreaterThanOrEqual(8);
+  expect(heard.length).toBeLessThanOrEqual(12);
+});
+
+for (const [name, stop] of [
+  ["Stop", (page) => press(page, "Stop")],
+  ["Escape", (page) => page.keyboard.press("Escape")],
+  ["plugging a device in", (page) => page.loop.pactl("load-module", "module-null-sink", "sink_name=headphones")],
+  [
+    "hiding the tab",
+    (page) =>
+      page.evaluate(() => {
+        Object.defineProperty(document, "hidden", { value: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }),
+  ],
+]) {
+  test(`${name} leaves silence and a released microphone`, async ({ visit }) => {
+    const page = await visit("", { loop: {} });
+    await press(page, "Start");
+    await expect.poll(() => page.loop.state().started).toBe(true);
+    await expect(page.getByRole("button", { name: "Tone on" })).toBeVisible();
+    expect(page.loop.listeners()).toBe(1);
+    await stop(page);
+    await expect.poll(() => page.loop.state().dbfs).toBeLessThan(SILENT_DBFS);
+    await expect.poll(() => page.loop.listeners()).toBe(0);
+    await expect(page.getByRole("button", { name: "Start", exact: true })).toBeVisible();
+  });
+}
+
+test("a tone that is no longer heard is turned off", async ({ visit }) => {
+  const page = await visit("", { loop: {} });
+  await press(page, "Start");
+  await expect.poll(() => page.loop.state().started).toBe(true);
+  page.loop.pactl("set-sink-mute", "speaker", "1");
+  await expect(page.getByRole("alert")).toContainText("The tone is no longer heard");
+  page.loop.pactl("set-sink-mute", "speaker", "0");
+  await expect.poll(() => page.loop.listeners()).toBe(0);
+  expect(page.loop.state().dbfs).toBeLessThan(SILENT_DBFS);
+});
+
+const withProcessing = (page) =>
+  page.addInitScript(() => {
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = () => open({ audio: true });
+  });
+
+for (const [name, loop, cause, before] of [
+  ["a muted device beside a sounding one", { room: ["--gain", 0, "--neighbour-hz", 19000] }, "another device's tone"],
+  ["a muted speaker", { room: ["--gain", 0] }, "speaker may be muted"],
+  ["HDMI", { room: ["--gain", 0], speakerName: "HDMI" }, "plays through headphones or HDMI"],
+  ["a silent microphone", { room: ["--gain", 0, "--noise", 0] }, "only silence"],
+  ["a headset's rate", { microphoneRate: 16000, room: ["--noise", 0.01] }, "headset's sample rate"],
+  ["clipping", { room: ["--noise", 0.7] }, "clipping"],
+  ["voice processing", {}, "Voice processing", withProcessing],
+]) {
+  test(`the sound check names ${name}, and never gets louder`, async ({ visit }) => {
+    const page = await visit("", { loop, before });
+    await press(page, "Start");
+    await expect(page.getByRole("alert")).toContainText(cause);
+    await expect(page.getByRole("button", { name: "Use a simulated hand" })).toBeVisible();
+    await expect.poll(() => page.loop.listeners()).toBe(0);
+    expect(page.loop.loudestDbfs()).toBeLessThan(-29);
+  });
+}
+
+/** The mean power of a few Hann-windowed DFT bins from this frequency on. */
+function powerAt(samples, rateHz, hz) {
+  const bin = (hz) => {
+    let [re, im] = [0, 0];
+    samples.forEach((sample, n) => {
+      const weighted = sample * Math.sin((Math.PI * n) / samples.length) ** 2;
+      re += weighted * Math.cos((2 * Math.PI * hz * n) / rateHz);
+      im += weighted * Math.sin((2 * Math.PI * hz * n) / rateHz);
+    });
+    return re * re + im * im;
+  };
+  return [0, 7, 14, 21, 28, 35].reduce((sum, offset) => sum + bin(hz + offset), 0);
+}
+
+test("a take from the microphone keeps nothing but the sonar band", async ({ visit }) => {
+  const page = await visit("", { loop: { room: ["--noise", 0.002, "--gestures", "push"] } });
+  await press(page, "Start");
+  await expect.poll(() => page.loop.state().started).toBe(true);
+  await press(page, "Record a take");
+  await expect(page.getByRole("log")).toContainText("push");
+  await press(page, "End the take");
+  await expect(page.getByRole("article")).toContainText("microphone");
+  await page.getByRole("link", { name: "Clips" }).click();
+
+  const wav = Buffer.from(unzipSync(fs.readFileSync(await download(page, "Export ZIP")))["unlabelled/00001.wav"]);
+  const samples = new Float32Array(new Uint8Array(wav.subarray(wav.indexOf("data") + 8)).buffer);
+  const [rateHz, carrierHz] = [wav.readUInt32LE(24), page.loop.state().hz];
+  const noise = powerAt(samples, rateHz, carrierHz - 800);
+  for (const hz of [300, 1000, 3000, 8000, carrierHz - 2100, carrierHz + 2000]) {
+    expect(10 * Math.log10(powerAt(samples, rateHz, hz) / noise), `at ${hz} Hz`).toBeLessThan(-80);
+  }
+});

@@ -1,0 +1,103 @@
+// The fixtures of the browser tests, and the things that they do on the page again and again.
+import fs from "node:fs";
+import path from "node:path";
+
+import { test as base, expect } from "@playwright/test";
+
+import { launch, RECORDINGS, scratch, serve } from "./handwave.js";
+import { startLoop } from "./loop.js";
+
+export { expect };
+
+export const test = base.extend({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = await serve();
+      await use(server.url);
+      server.stop();
+    },
+    { scope: "worker" },
+  ],
+
+  /** Opens the site in a new browser, in a closed loop if one is described. An uncaught error fails the test. */
+  visit: async ({ site }, use) => {
+    const [cleanUps, errors] = [[], []];
+    await use(async (address = "", { args = [], loop: described, before, ...options } = {}) => {
+      const loop = described && (await startLoop(described));
+      if (loop) cleanUps.push(loop.stop);
+      const browser = await launch({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env });
+      cleanUps.push(() => browser.close());
+      const page = await (await browser.newContext(options)).newPage();
+      page.on("pageerror", (error) => errors.push(error.message));
+      await before?.(page);
+      await page.goto(new URL(address, site).href);
+      return Object.assign(page, { loop });
+    });
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+    expect(errors).toEqual([]);
+  },
+});
+
+/** A path among the real recordings. Without them the test is skipped, except in CI. */
+export function real(name) {
+  test.skip(!RECORDINGS && !process.env.CI, "the real recordings in ../shared are absent");
+  return path.join(RECORDINGS, name);
+}
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const status = (page) => page.getByRole("status").first();
+export const logItems = (page) => page.getByRole("log").getByRole("listitem");
+
+/** The labels in the log, oldest first. */
+export async function logged(page) {
+  return (await logItems(page).allInnerTexts()).map((text) => text.replace(/ \d+% [\d:]+$/, ""));
+}
+
+export async function startSimulated(page) {
+  await press(page, "Simulated hand");
+  await press(page, "Start");
+  await expect(page.getByRole("group", { name: "Have the simulated hand do" })).toBeVisible();
+}
+
+/** Drops a file on the page as a file manager would. */
+export async function drop(page, ...files) {
+  await expect(page.getByRole("main")).toBeVisible();
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: files.map((file) => path.resolve(file)), dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 150, y: 300, data });
+}
+
+/** Waits until a dropped file has been searched to its end. */
+export const searched = (page) => expect(status(page)).toHaveText(/^Playing|^The file has ended/, { timeout: 100_000 });
+
+/** Presses a button, and returns the path of the file that this downloads. */
+export async function download(page, button) {
+  const [file] = await Promise.all([page.waitForEvent("download"), press(page, button)]);
+  const saved = path.join(scratch(), file.suggestedFilename());
+  await file.saveAs(saved);
+  return saved;
+}
+
+export function fileWith(name, bytes) {
+  const file = path.join(scratch(), name);
+  fs.writeFileSync(file, bytes);
+  return file;
+}
+
+/** Collects the listening worker's answers in `window.answers`, with more digits than the page shows. */
+export function recordAnswers(page) {
+  return page.addInitScript(() => {
+    window.answers = [];
+    window.Worker = class extends Worker {
+      constructor(...args) {
+        super(...args);
+        this.addEventListener(
+          "message",
+          ({ data }) => data?.Source?.news?.Answer && window.answers.push(data.Source.news.Answer),
+        );
+      }
+    };
+  });
+}
