@@ -78,6 +78,14 @@ fn mend(head: &mut [u8], file_len: u64) {
     while let Some(size) = number(head, at + 4) {
         match &head[at..at + 4] {
             b"ds64" if number(head, at + 20) == Some(0) => long_size = number(head, at + 16),
+            // Samples of 12 or 20 bits fill the top of whole bytes, and can be read as those.
+            b"fmt " if head.get(at + 22).is_some_and(|&bits| bits < 32) && head[at + 8] == 1 => {
+                head[at + 22] = head[at + 22].next_multiple_of(8);
+            }
+            // The decoder wants exactly 18 bytes for A-law and µ-law, and then skips as many more as they state.
+            b"fmt " if (20..256).contains(&size) && head.len() > at + 25 && matches!(head[at + 8], 6 | 7) => {
+                (head[at + 4], head[at + 24], head[at + 25]) = (18, size as u8 - 18, 0);
+            }
             b"data" => {
                 let size = long_size.unwrap_or(size);
                 let unfinished = size == 0 || at as u64 + 8 + u64::from(size) > file_len;

@@ -1,5 +1,4 @@
-//! The workers. `engine` listens and recognises; `jobs` does what takes a while, and loads only when it is needed.
+//! The worker that listens and recognises. Everyone downloads it, so it holds no training.
 
-mod blob;
-pub mod jobs;
+pub mod blob;
 pub mod live;

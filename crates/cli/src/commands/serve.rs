@@ -1,13 +1,13 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, ensure};
-use include_dir::{Dir, include_dir};
+use handwave_server::Asset;
 use serde_json::json;
 use tokio::net::TcpListener;
 
 use crate::output::Output;
 
-static SITE: Dir<'_> = include_dir!("$HANDWAVE_SITE_DIR");
+static SITE: &[Asset] = include!(concat!(env!("OUT_DIR"), "/site.rs"));
 
 /// Serve the studio to a browser
 ///
@@ -22,7 +22,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
-        ensure!(SITE.contains("index.html"), "this binary was built without its site; build it with `./dev build`");
+        ensure!(!SITE.is_empty(), "this binary was built without its site; build it with `./dev build`");
         tokio::runtime::Runtime::new()?.block_on(async {
             let listener = TcpListener::bind(&self.listen).await;
             let listener = listener
@@ -30,7 +30,7 @@ impl Serve {
             let url = url(listener.local_addr()?);
             output.result(json!({ "url": url }), format_args!("Handwave is at {url}"));
             let interrupted = async { tokio::signal::ctrl_c().await.unwrap_or_default() };
-            Ok(handwave_server::serve(listener, files(&SITE).into_iter().collect(), interrupted).await?)
+            Ok(handwave_server::serve(listener, SITE, interrupted).await?)
         })
     }
 }
@@ -40,9 +40,4 @@ fn url(address: SocketAddr) -> String {
         true => format!("http://localhost:{}/", address.port()),
         false => format!("http://{address}/"),
     }
-}
-
-fn files(folder: &'static Dir<'_>) -> Vec<(String, &'static [u8])> {
-    let own = folder.files().map(|file| (file.path().to_string_lossy().replace('\\', "/"), file.contents()));
-    own.chain(folder.dirs().flat_map(files)).collect()
 }

@@ -13,8 +13,8 @@ use handwave_wire::{
     jobs::{Done, Excerpt, Labelled},
 };
 
-use super::Failure;
-use crate::blob;
+use crate::Failure;
+use handwave_engine::blob;
 
 fn samples(excerpt: &Excerpt) -> Result<Vec<f32>, Failure> {
     let spans = std::slice::from_ref(&excerpt.span);

@@ -18,7 +18,7 @@ use handwave_wire::{
 use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
-use crate::blob;
+use handwave_engine::blob;
 
 /// Files by their path within a chosen folder, or else by their name.
 struct Chosen {

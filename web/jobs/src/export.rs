@@ -16,8 +16,8 @@ use handwave_wire::{
 use js_sys::Array;
 use web_sys::Blob;
 
-use super::{Failure, clips};
-use crate::blob;
+use crate::{Failure, clips};
+use handwave_engine::blob;
 
 /// Hands each piece to the browser, which may put it on disk, so that an export need not fit in memory.
 struct Pieces<'a>(&'a Array);

@@ -1,0 +1,105 @@
+use std::io::{Cursor, Write};
+
+use handwave_formats::{
+    audacity::{self, Region},
+    dataset::{self, Entry},
+    export::{Described, ZipExport},
+    folder::Zip,
+};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+fn zip_of(files: &[(&str, &[u8])]) -> Result<Zip, String> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    Zip::new(Box::new(zip.finish().unwrap())).map_err(|error| error.to_string())
+}
+
+fn list(files: &[(&str, &[u8])]) -> Result<Vec<Entry>, String> {
+    dataset::list(&zip_of(files)?).map_err(|error| error.to_string())
+}
+
+fn labels(entries: &[Entry]) -> Vec<&str> {
+    entries.iter().flat_map(|entry| &entry.marks).map(|mark| mark.label.as_str()).collect()
+}
+
+fn with_table(table: &[u8]) -> Result<Vec<Entry>, String> {
+    list(&[("set/a/1.wav", b""), ("set/b/2.wav", b""), ("set/metadata.csv", table)])
+}
+
+#[test]
+fn a_table_as_people_save_it_gives_the_clean_result() {
+    let clean = "file_name,label,participant,carrier_hz\na/1.wav,push,p1,19000.5\nb/2.wav,\"x,é\",p2,\n";
+    let expected = with_table(clean.as_bytes()).unwrap();
+    assert_eq!(
+        (labels(&expected), expected[0].carrier_hz, &*expected[1].participant),
+        (vec!["push", "x,é"], Some(19_000.5), "p2")
+    );
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for table in [
+        "\u{feff}File Name;Label;Participant;Carrier Hz\r\na\\1.wav;push;p1;19000,5\r\n;;;\r\nB/2.WAV;x,é;p2;\r\n".as_bytes(),
+        "My clips, March\n\nlabel\tcarrier_hz\tparticipant\tfile_name\n push \t19000.5\tp1\t./a/1.wav\n\nx,é\t\tp2\tb/2.wav".as_bytes(),
+        &utf16,
+    ] {
+        assert_eq!(with_table(table).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_table_that_is_wrong_or_ambiguous_names_its_line() {
+    for (table, cause) in [
+        ("file_name,carrier_hz\na/1.wav,19.000\n", "line 2: \"19.000\" is no carrier"),
+        ("Title\nfile_name,label\na/1.wav,x\na/3.wav,x\n", "line 4: there is no file \"a/3.wav\""),
+        ("file_name,label\na/1.wav,x,y\n", "line 2: it has 3 values"),
+        ("file_name,label\n../../secret.wav,x\n", "there is no file"),
+        ("path,label\na/1.wav,x\n", "no row names a file_name column"),
+    ] {
+        let error = with_table(table.as_bytes()).unwrap_err();
+        assert!(error.starts_with("set/metadata.csv: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn labels_come_from_folders_tracks_or_the_names_of_counted_recordings() {
+    let counted: String = (1..=12).map(|n| format!("{n}\t{n}.1\t{n}\n")).collect();
+    let files: [(&str, &[u8]); 8] = [
+        ("__MACOSX/._x.wav", b""),
+        ("Knuckle.m4a", b""),
+        ("Knuckle.txt", counted.as_bytes()),
+        ("loose.wav", b""),
+        ("push/1.WAV", b""),
+        ("push/notes.md", b""),
+        ("sitting.flac", b""),
+        ("sitting.txt", b"0,5\t1,5\t1\n\\\t-1\t-1\n2\t2\t2\n"),
+    ];
+    assert_eq!(labels(&list(&files).unwrap()), [&["Knuckle"; 12][..], &["", "push", "1", "2"]].concat());
+}
+
+#[test]
+fn a_zip_that_leaves_its_folder_is_refused() {
+    assert!(zip_of(&[("a/../../x.wav", b"")]).err().unwrap().contains("outside its own folder"));
+}
+
+#[test]
+fn a_bad_line_of_a_track_is_named() {
+    assert!(audacity::parse("1\t2\ta\n3\tfour\tb\n").unwrap_err().to_string().starts_with("line 2"));
+    assert!(audacity::parse("2\t1\ta\n").unwrap_err().to_string().contains("ends before it starts"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_label_survives_an_export_and_a_track(label in r#"[='+@<>./\\,;"a밀 -]{0,5}[a-c='"1.]"#) {
+        let label = label.trim().to_owned();
+        let mut export = ZipExport::new(Vec::new());
+        export.add(Described { label: label.clone(), ..Described::default() }, "wav", b"").unwrap();
+        let entries = dataset::list(&Zip::new(Box::new(Cursor::new(export.finish().unwrap()))).unwrap()).unwrap();
+        prop_assert_eq!(labels(&entries), [&label]);
+
+        let regions = [Region { secs: 0.25..1.5, text: label }];
+        prop_assert_eq!(audacity::parse(&audacity::write(&regions)).unwrap(), regions);
+    }
+}

@@ -1,3 +1,0 @@
-fn main() {
-    handwave_engine::jobs::serve();
-}

@@ -1,0 +1,3 @@
+fn main() {
+    handwave_jobs::serve();
+}
