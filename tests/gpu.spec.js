@@ -6,7 +6,7 @@ const compute = (page) => page.getByRole("region", { name: "Where the networks r
 
 async function switchToGpu(page) {
   await page.getByRole("switch", { name: "WebGPU" }).check();
-  await expect(compute(page)).not.toContainText("while WebGPU loads", { timeout: 100_000 });
+  await expect(compute(page)).toContainText(/Running on WebGPU|failed/, { timeout: 100_000 });
   await expect(compute(page)).toContainText("Running on WebGPU", { timeout: 1000 });
 }
 

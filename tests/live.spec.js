@@ -114,20 +114,17 @@ test("a damaged model is refused and a sound one is used", async ({ visit }) => 
   await expect(page.getByRole("rowheader")).toHaveText([..."0123456789"]);
 });
 
-for (const [name, cause, args] of [
-  [
-    "a denied permission",
-    "Permission to use the microphone was denied",
-    ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"],
-  ],
-  [
-    "a missing microphone",
-    "No microphone was found",
-    ["--use-fake-device-for-media-stream=device-count=0", "--use-fake-ui-for-media-stream"],
-  ],
+const unplugged = (page) =>
+  page.addInitScript(() => {
+    navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("No device", "NotFoundError"));
+  });
+
+for (const [name, cause, options] of [
+  ["a denied permission", "Permission to use the microphone was denied", { args: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"] }],
+  ["a missing microphone", "No microphone was found", { before: unplugged }],
 ]) {
   test(`${name} is named, and the simulated hand is a way on`, async ({ visit }) => {
-    const page = await visit("", { args });
+    const page = await visit("", options);
     await press(page, "Start");
     await expect(page.getByRole("alert")).toContainText(cause);
     await press(page, "Use a simulated hand");

@@ -28,7 +28,7 @@ function timeTheCheck(page) {
 
 for (const [name, loop, kHz] of [
   ["a flat loop", {}, 20],
-  ["a lossy loop", { lossy: true }, 19],
+  ["a lossy loop", { lossy: true, room: ["--noise", 3e-4] }, 19],
   ["100 ppm of drift", { room: ["--drift-ppm", 100] }, 20],
   ["two channels in opposite phase", { room: ["--opposite"] }, 20],
   ["a neighbour on the highest carrier", { room: ["--neighbour-hz", 20000] }, 19],
@@ -66,7 +66,12 @@ test("a real stream's baseband as the room has four in five of its digits named"
 for (const [name, stop] of [
   ["Stop", (page) => press(page, "Stop")],
   ["Escape", (page) => page.keyboard.press("Escape")],
-  ["plugging a device in", (page) => page.loop.pactl("load-module", "module-null-sink", "sink_name=headphones")],
+  ["plugging a device in", (page) => page.evaluate(async () => {
+      // Chromium learns of new devices from the kernel, which knows nothing of this sound server.
+      const devices = [...(await navigator.mediaDevices.enumerateDevices()), { kind: "audiooutput", deviceId: "new", label: "Headphones" }];
+      navigator.mediaDevices.enumerateDevices = async () => devices;
+      navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+    })],
   [
     "hiding the tab",
     (page) =>

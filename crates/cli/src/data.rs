@@ -50,14 +50,23 @@ pub fn audio_files(paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
 /// The labelled clips of these data sets: those of the `wanted` kind, or else of the kind that most are.
 /// Each file that is left out is named.
 pub fn examples(datasets: &[PathBuf], wanted: Option<Kind>, output: &Output) -> anyhow::Result<Vec<Example>> {
-    let (mut examples, mut problems, mut unlabelled) = (Vec::new(), Vec::new(), 0);
+    read(datasets, wanted, false, output)
+}
+
+/// The same, and also the clips that have no label.
+pub fn all_clips(datasets: &[PathBuf], wanted: Option<Kind>, output: &Output) -> anyhow::Result<Vec<Example>> {
+    read(datasets, wanted, true, output)
+}
+
+fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) -> anyhow::Result<Vec<Example>> {
+    let (mut examples, mut problems, mut unlabelled) = (Vec::<Example>::new(), Vec::new(), 0);
     for path in datasets {
         let folder = folder::open(path).in_file(path.display())?;
         let mut entries = dataset::list(&*folder)
             .map_err(|error| anyhow::anyhow!("{}: {}", path.join(error.file).display(), error.cause))?;
         ensure!(!entries.is_empty(), "{}: there are no audio files in this data set", path.display());
         for entry in &mut entries {
-            unlabelled += entry.marks.extract_if(.., |mark| mark.label.is_empty()).count();
+            unlabelled += entry.marks.extract_if(.., |mark| mark.label.is_empty() && !all).count();
         }
         entries.retain(|entry| !entry.marks.is_empty());
         ensure!(
@@ -78,11 +87,11 @@ pub fn examples(datasets: &[PathBuf], wanted: Option<Kind>, output: &Output) -> 
         }
     }
 
-    let sonar = examples.iter().filter(|(_, example)| example.clip.kind() == Kind::Sonar).count();
+    let sonar = examples.iter().filter(|example| example.clip.kind() == Kind::Sonar).count();
     let kind = if 2 * sonar >= examples.len() { Kind::Sonar } else { Kind::Scratch };
-    let others = examples.extract_if(.., |(_, example)| example.clip.kind() != kind);
+    let others = examples.extract_if(.., |example| example.clip.kind() != kind);
     problems.extend(
-        others.map(|(name, example)| anyhow::anyhow!("{name}: it is {} among {kind} clips", example.clip.kind())),
+        others.map(|example| anyhow::anyhow!("{}: it is {} among {kind} clips", example.name, example.clip.kind())),
     );
     if examples.is_empty() {
         let first = problems.swap_remove(0);
@@ -92,7 +101,7 @@ pub fn examples(datasets: &[PathBuf], wanted: Option<Kind>, output: &Output) -> 
     if unlabelled > 0 {
         output.note(format_args!("left out {unlabelled} clips that have no label"));
     }
-    Ok(examples.into_iter().map(|(_, example)| example).collect())
+    Ok(examples)
 }
 
 fn read_entry(
@@ -100,7 +109,7 @@ fn read_entry(
     folder: &dyn Folder,
     entry: &Entry,
     wanted: Option<Kind>,
-) -> Vec<anyhow::Result<(String, Example)>> {
+) -> Vec<anyhow::Result<Example>> {
     let file = dataset.join(&entry.file).display().to_string();
     let clips = match entry.read(folder, wanted).in_file(&file) {
         Ok(clips) => clips,
@@ -109,7 +118,13 @@ fn read_entry(
     let example = |(clip, mark): (Result<_, _>, &dataset::Mark)| {
         let name = mark.secs.as_ref().map_or(file.clone(), |secs| format!("{file} at {:.2} s", secs.start));
         let clip = clip.with_context(|| name.clone())?;
-        Ok((name, Example { clip, label: mark.label.clone(), person: entry.participant.clone() }))
+        Ok(Example {
+            clip,
+            label: mark.label.clone(),
+            person: entry.participant.clone(),
+            name,
+            recording: file.clone(),
+        })
     };
     clips.into_iter().zip(&entry.marks).map(example).collect()
 }

@@ -4,6 +4,8 @@ mod commands;
 mod data;
 mod models;
 mod output;
+mod recipes;
+mod reports;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,9 @@ enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Detect(detect::Detect),
+    Evaluate(evaluate::Evaluate),
+    Calibrate(calibrate::Calibrate),
+    Cluster(cluster::Cluster),
     Simulate(simulate::Simulate),
 }
 
@@ -45,6 +50,9 @@ fn main() -> ExitCode {
         Command::Train(command) => command.run(&output),
         Command::Predict(command) => command.run(&output),
         Command::Detect(command) => command.run(&output),
+        Command::Evaluate(command) => command.run(&output),
+        Command::Calibrate(command) => command.run(&output),
+        Command::Cluster(command) => command.run(&output),
         Command::Simulate(command) => command.run(&output),
     };
     if let Err(error) = result {

@@ -56,6 +56,19 @@ pub fn progress(doing: impl Into<String>, total: usize) -> ProgressBar {
     ProgressBar::new(total as u64).with_style(style).with_prefix(doing.into()).with_finish(ProgressFinish::AndClear)
 }
 
+/// A bar for training, and what moves it.
+pub fn training_progress(doing: &str) -> impl FnMut(handwave_recipe::Progress) {
+    let bar = progress(doing, 1000);
+    move |progress| {
+        bar.set_position((1000.0 * progress.done) as u64);
+        bar.set_message(if progress.losses.is_empty() {
+            String::new()
+        } else {
+            format!("loss {:.2?}", progress.losses)
+        });
+    }
+}
+
 /// A file that appears whole or not at all. It is opened before the work, so that a bad path fails at once.
 pub struct Destination<'a> {
     path: &'a Path,

@@ -48,7 +48,9 @@ fn region(line: &str, separator: char) -> Option<Region> {
     let (start, rest) = line.trim_start_matches([' ', separator]).split_once(separator)?;
     let rest = rest.trim_start_matches([' ', separator]);
     let (end, text) = rest.split_once(separator).unwrap_or((rest, ""));
-    Some(Region { secs: number(&unquoted(start))?..number(&unquoted(end))?, text: unquoted(text) })
+    // Audacity itself never quotes, so there quotes belong to the label.
+    let text = if separator == '\t' && !start.starts_with('"') { text.trim().to_owned() } else { unquoted(text) };
+    Some(Region { secs: number(&unquoted(start))?..number(&unquoted(end))?, text })
 }
 
 pub fn write(regions: &[Region]) -> String {

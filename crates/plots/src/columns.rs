@@ -3,11 +3,13 @@
 use std::{f32::consts::TAU, sync::LazyLock};
 
 use handwave_signal::{
+    SignalError,
+    clip::Clip,
     extremes,
     listen::Heard,
-    mel::MelFrame,
+    mel::{Mel, MelFrame, MelSettings},
     power_to_db,
-    sonar::{CENTRE_BIN, SonarFrame},
+    sonar::{CENTRE_BIN, Sonar, SonarFrame, SonarSettings},
 };
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +56,21 @@ pub struct Columns {
 }
 
 impl Columns {
+    /// The picture of a whole clip.
+    pub fn of(clip: &Clip) -> Result<Self, SignalError> {
+        let mut columns = Self::default();
+        match clip {
+            Clip::Sonar { band, carrier_hz } => {
+                let mut sonar = Sonar::new(SonarSettings::default(), *carrier_hz)?;
+                band.iter().for_each(|&sample| sonar.step(sample, |frame| columns.sonar(frame)));
+            }
+            Clip::Scratch { samples, sample_rate_hz } => {
+                Mel::new(MelSettings::default(), *sample_rate_hz)?.push(samples, |frame| columns.mel(frame))
+            }
+        }
+        Ok(columns)
+    }
+
     /// Adds a column if this is a frame.
     pub fn paint(&mut self, heard: &Heard<'_>) {
         match heard {

@@ -52,3 +52,26 @@ pub fn wave<B: DrawingBackend>(area: &DrawingArea<B, Shift>, scroll: &Scroll, st
         WAVE.stroke_width(stroke_px.div_ceil(2)),
     )
 }
+
+/// The colour of each network's loss.
+pub const LOSSES: [RGBColor; 2] = [SPEED, DISTANCE];
+
+/// Each network's loss over the share of training that is done, from 0 at the bottom to the highest at the top.
+pub fn losses<B: DrawingBackend>(
+    area: &DrawingArea<B, Shift>,
+    history: &[(f32, Vec<f32>)],
+    stroke_px: u32,
+) -> Drawn<B> {
+    let (width, height) = area.dim_in_pixel();
+    let highest = history.iter().flat_map(|(_, losses)| losses).fold(1e-6, |most, loss| loss.max(most));
+    for (member, colour) in LOSSES.iter().enumerate() {
+        let point = |(done, losses): &(f32, Vec<f32>)| {
+            Some(((done * width as f32) as i32, ((0.97 - 0.9 * losses.get(member)? / highest) * height as f32) as i32))
+        };
+        area.draw(&PathElement::new(
+            history.iter().filter_map(point).collect::<Vec<_>>(),
+            colour.stroke_width(stroke_px),
+        ))?;
+    }
+    Ok(())
+}

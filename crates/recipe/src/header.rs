@@ -3,7 +3,10 @@
 use handwave_signal::{Kind, SignalError, check_setting, listen::Timing};
 use serde::{Deserialize, Serialize};
 
-use crate::Recipe;
+use crate::{Classifier, Front, Recipe};
+
+/// The middle of the sensitivity slider, which runs from 0 to 1.
+pub const USUAL_SENSITIVITY: f32 = 0.5;
 
 /// The label of clips that show what is no gesture. A model learns to ignore their like, and never answers with it.
 pub const BACKGROUND: &str = "_background";
@@ -19,10 +22,14 @@ pub struct Header {
     /// With every setting resolved.
     pub recipe: Recipe,
     pub labels: Vec<String>,
-    /// Whether the networks have one more output, for [`BACKGROUND`].
+    /// Whether it knows [`BACKGROUND`], as one more class after the labels.
     pub background: bool,
+    /// The class of each template, for a model that holds examples.
+    pub templates: Vec<usize>,
+    /// For such a model, how far a clip may be from its nearest class before it is likelier no gesture.
+    pub reach: f32,
     pub timing: Timing,
-    /// A gesture is only reported from this probability on.
+    /// At the usual sensitivity, a gesture is only reported from this probability on.
     pub min_confidence: f32,
     pub card: Card,
 }
@@ -35,6 +42,18 @@ pub struct Card {
     pub clips: usize,
     pub people: usize,
     pub seed: u64,
+    /// Pairs of labels whose examples are too alike to tell apart.
+    pub too_alike: Vec<[String; 2]>,
+}
+
+/// What a page needs to know of a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub kind: Kind,
+    pub recipe: String,
+    pub labels: Vec<String>,
+    pub voters: Vec<String>,
+    pub card: Card,
 }
 
 impl Header {
@@ -42,16 +61,40 @@ impl Header {
         self.recipe.kind()
     }
 
-    /// How many outputs each network has.
+    /// How many classes it has.
     pub fn outputs(&self) -> usize {
         self.labels.len() + usize::from(self.background)
+    }
+
+    pub fn summary(&self) -> Summary {
+        let (recipe, labels) = (self.recipe.name.clone(), self.labels.clone());
+        Summary { kind: self.kind(), recipe, labels, voters: self.recipe.voters(), card: self.card.clone() }
+    }
+
+    /// The timing and the least confidence at a sensitivity from 0 to 1.
+    ///
+    /// Lower asks for a stronger signal and a surer answer, and higher for less of both.
+    pub fn at_sensitivity(&self, sensitivity: f32) -> (Timing, f32) {
+        let strictness = 1.0 - 2.0 * sensitivity.clamp(0.0, 1.0);
+        let (mut timing, least) = (self.timing, self.min_confidence);
+        let stricter_db = if self.kind() == Kind::Sonar { 12.0 } else { 30.0 };
+        let segmenter = &mut timing.segmenter;
+        segmenter.open_db = (segmenter.open_db + strictness * if strictness > 0.0 { stricter_db } else { 4.0 })
+            .clamp(segmenter.keep_db, 100.0);
+        (timing, least + 0.85 * strictness * if strictness > 0.0 { 1.0 - least } else { least })
     }
 
     pub fn check(&self) -> Result<(), SignalError> {
         self.recipe.check()?;
         self.timing.check()?;
-        check_setting("span_secs", self.recipe.front.span_secs, 0.02..=10.0)?;
+        if let Front::Bands(bands) = &self.recipe.front {
+            check_setting("span_secs", bands.span_secs, 0.02..=10.0)?;
+        }
         check_setting("labels", self.labels.len(), 1..=1000)?;
+        let holds_examples = !matches!(self.recipe.classifier, Classifier::Networks { .. });
+        check_setting("templates", self.templates.len(), if holds_examples { 1..=100_000 } else { 0..=0 })?;
+        self.templates.iter().try_for_each(|&class| check_setting("templates", class, 0..=self.outputs() - 1))?;
+        check_setting("reach", self.reach, 0.0..=1e6)?;
         check_setting("min_confidence", self.min_confidence, 0.0..=1.0)
     }
 }

@@ -9,7 +9,7 @@ use crate::{Header, is_idle};
 /// What a model makes of one clip. Probabilities are in the order of its labels, and sum to 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
-    /// Each network's own probabilities.
+    /// Each voter's own probabilities.
     pub members: Vec<Vec<f32>>,
     /// Their mean.
     pub vote: Vec<f32>,
@@ -25,6 +25,15 @@ pub struct Detection {
     pub end: f64,
     pub label: String,
     pub confidence: f32,
+}
+
+/// How far training has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// From 0 to 1.
+    pub done: f32,
+    /// Each network's mean loss since the last report; empty where nothing has a loss.
+    pub losses: Vec<f32>,
 }
 
 impl Prediction {
@@ -45,10 +54,10 @@ impl Prediction {
     }
 
     /// The event for a segment with this prediction, unless it is rejected as no gesture.
-    pub fn detection(&self, header: &Header, secs: Range<f64>) -> Option<Detection> {
+    pub fn detection(&self, header: &Header, sensitivity: f32, secs: Range<f64>) -> Option<Detection> {
         let (label, probability) = self.best();
         let (label, confidence) = (&header.labels[label], probability * self.gesture);
-        (confidence >= header.min_confidence && !is_idle(label)).then(|| Detection {
+        (confidence >= header.at_sensitivity(sensitivity).1 && !is_idle(label)).then(|| Detection {
             start: secs.start,
             end: secs.end,
             label: label.clone(),

@@ -1,4 +1,4 @@
-//! The model file: safetensors, with half-precision weights and the header in its metadata.
+//! The model file: safetensors, with eight-bit weights and the header in its metadata.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
-use crate::{Model, model::plans, network::Matrix};
+use crate::{Model, model::plans, network::Learnt};
 
 /// The version that this program writes, and the newest that it reads.
 const FORMAT: u32 = 1;
@@ -39,10 +39,6 @@ struct Envelope<'a> {
     header: &'a RawValue,
 }
 
-fn tensor_name(member: usize, layer: usize, part: usize) -> String {
-    format!("{member}.{layer}.{}", ["weight", "bias"][part])
-}
-
 fn checksum<'a>(header: &RawValue, tensors: impl Iterator<Item = &'a [u8]>) -> String {
     let hash = tensors.fold(Sha256::new().chain_update(header.get()), Sha256::chain_update);
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
@@ -57,22 +53,36 @@ impl Model {
 
     /// The same model always gives the same bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut tensors = Vec::new();
+        let mut tensors: Vec<(String, Dtype, Vec<usize>, Vec<u8>)> = Vec::new();
         for (member, layers) in self.weights.iter().enumerate() {
-            for (layer, pair) in layers.iter().enumerate() {
-                for (part, matrix) in pair.iter().enumerate() {
-                    let bytes: Vec<u8> =
-                        matrix.values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
-                    tensors.push((tensor_name(member, layer, part), matrix.shape, bytes));
+            for (layer, Learnt { weights, scales, bias }) in layers.iter().enumerate() {
+                let (name, outputs) = (|part: &str| format!("{member}.{layer}.{part}"), scales.len());
+                tensors.push((
+                    name("weight"),
+                    Dtype::I8,
+                    vec![weights.len() / outputs, outputs],
+                    weights.iter().map(|&weight| weight as u8).collect(),
+                ));
+                for (part, values) in [("scale", scales), ("bias", bias)] {
+                    tensors.push((
+                        name(part),
+                        Dtype::F32,
+                        vec![outputs],
+                        values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+                    ));
                 }
             }
         }
+        for (index, values) in self.templates.iter().enumerate() {
+            let bytes = values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
+            tensors.push((format!("template.{index}"), Dtype::F16, vec![values.len()], bytes));
+        }
         let header = serde_json::value::to_raw_value(&self.header).expect("a header is plain data");
-        let sha256 = checksum(&header, tensors.iter().map(|(_, _, bytes)| bytes.as_slice()));
+        let sha256 = checksum(&header, tensors.iter().map(|(.., bytes)| bytes.as_slice()));
         let envelope =
             serde_json::to_string(&Envelope { format: FORMAT, sha256, header: &header }).expect("it is plain data");
-        let views = tensors.iter().map(|(name, shape, bytes)| {
-            (name, TensorView::new(Dtype::F16, shape.to_vec(), bytes).expect("a matrix fills its shape"))
+        let views = tensors.iter().map(|(name, kind, shape, bytes)| {
+            (name, TensorView::new(*kind, shape.clone(), bytes).expect("the values fill their shape"))
         });
         safetensors::serialize(views, Some(HashMap::from([(METADATA_KEY.into(), envelope)])))
             .expect("the views are valid")
@@ -96,26 +106,44 @@ impl Model {
         header.check().map_err(damaged)?;
 
         let (file, mut stored) = (SafeTensors::deserialize(bytes)?, Vec::new());
-        let mut matrix = |name: String, shape: [usize; 2]| {
-            let view = file.tensor(&name).ok().filter(|view| view.dtype() == Dtype::F16 && view.shape() == shape);
-            let bytes = view.ok_or_else(|| damaged(format!("its tensor {name} does not fit its header")))?.data();
-            stored.push(bytes);
-            let values = bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect();
-            Ok::<_, ModelFileError>(Matrix { shape, values })
+        let mut take = |name: String, kind: Dtype, fits: &dyn Fn(&[usize]) -> bool| {
+            let view = file.tensor(&name).ok().filter(|view| view.dtype() == kind && fits(view.shape()));
+            stored.push(view.ok_or_else(|| damaged(format!("its tensor {name} does not fit its header")))?.data());
+            Ok::<_, ModelFileError>(stored[stored.len() - 1])
         };
         let mut weights = Vec::new();
         for (member, plan) in
             plans(&header, 1, &Device::flex()).ok_or_else(|| damaged("its layers are too large"))?.iter().enumerate()
         {
             let layers = plan.affines.iter().enumerate().map(|(layer, affine)| {
-                let weight = matrix(tensor_name(member, layer, 0), [affine.inputs, affine.outputs])?;
-                Ok([weight, matrix(tensor_name(member, layer, 1), [1, affine.outputs])?])
+                let name = |part: &str| format!("{member}.{layer}.{part}");
+                let weights = take(name("weight"), Dtype::I8, &|shape| shape == [affine.inputs, affine.outputs])?;
+                let mut floats = |part: &str| {
+                    let bytes = take(name(part), Dtype::F32, &|shape| shape == [affine.outputs])?;
+                    Ok::<_, ModelFileError>(
+                        bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+                    )
+                };
+                Ok(Learnt {
+                    weights: weights.iter().map(|&byte| byte as i8).collect(),
+                    scales: floats("scale")?,
+                    bias: floats("bias")?,
+                })
             });
             weights.push(layers.collect::<Result<_, ModelFileError>>()?);
         }
+        let template = |index: usize| {
+            let bytes = take(
+                format!("template.{index}"),
+                Dtype::F16,
+                &|shape| matches!(*shape, [len] if crate::templates::fits(&header.recipe, len)),
+            )?;
+            Ok(bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect())
+        };
+        let templates = (0..header.templates.len()).map(template).collect::<Result<_, ModelFileError>>()?;
         if checksum(envelope.header, stored.into_iter()) != envelope.sha256 {
             return Err(damaged("its checksum is wrong"));
         }
-        Ok(Self { header, weights })
+        Ok(Self { header, weights, templates })
     }
 }

@@ -1,9 +1,12 @@
 //! From a clip to a label: features, networks in Burn, model files and training.
 
-pub mod features;
+#[cfg(feature = "train")]
+pub mod evaluate;
+mod features;
 mod file;
 mod model;
 mod network;
+mod templates;
 #[cfg(feature = "train")]
 pub mod train;
 

@@ -5,8 +5,9 @@ use handwave_recipe::{Header, Prediction};
 use handwave_signal::{Kind, SignalError, clip::Clip};
 
 use crate::{
-    features::Spectrogram,
-    network::{Matrix, Plan},
+    features,
+    network::{Learnt, Plan},
+    templates::Matcher,
 };
 
 /// Why a clip got no answer.
@@ -24,8 +25,10 @@ pub enum PredictError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) header: Header,
-    /// For each member, the weight and bias of each layer.
-    pub(crate) weights: Vec<Vec<[Matrix; 2]>>,
+    /// For each member, its layers.
+    pub(crate) weights: Vec<Vec<Learnt>>,
+    /// The examples that it holds, as their inputs.
+    pub(crate) templates: Vec<Vec<f32>>,
 }
 
 impl Model {
@@ -44,23 +47,24 @@ impl Model {
         if clip.kind() != recipe.kind() {
             return Err(PredictError::WrongKind { model: recipe.kind(), clip: clip.kind() });
         }
-        let spectrogram = Spectrogram::of(clip, &recipe.front)?;
-        let look = spectrogram.focus(recipe.front.span_secs);
-        Ok(recipe.members.iter().map(|member| spectrogram.input(&recipe.front, member.view, &look)).collect())
+        Ok(features::inputs(clip, recipe)?)
     }
 
-    /// The inputs for silence, to warm a device up with.
+    /// The inputs for a moment of nothing, to warm a device up with.
     pub fn blank_inputs(&self) -> Vec<Vec<f32>> {
-        vec![vec![0.0; self.header.recipe.front.shape().iter().product()]; self.weights.len()]
+        let nothing = match self.header.kind() {
+            Kind::Sonar => Clip::Sonar { band: vec![1.0.into(); 1000], carrier_hz: 19_000.0 },
+            Kind::Scratch => Clip::Scratch { samples: vec![0.0; 4000], sample_rate_hz: 16_000 },
+        };
+        self.inputs(&nothing).expect("a checked model takes any clip of its kind")
     }
 
     /// Puts the weights on a device.
     pub fn on(self, device: &Device) -> Runner {
         let plans = plans(&self.header, 1, device).expect("a model's layers were planned when it was made");
-        let upload = |layers: &Vec<[Matrix; 2]>| {
-            layers.iter().map(|pair| pair.each_ref().map(|matrix| matrix.tensor(device))).collect()
-        };
-        Runner { networks: plans.into_iter().zip(self.weights.iter().map(upload)).collect(), model: self }
+        let upload = |layers: &Vec<Learnt>| layers.iter().map(|layer| layer.tensors(device)).collect();
+        let networks = plans.into_iter().zip(self.weights.iter().map(upload)).collect();
+        Runner { networks, matcher: Matcher::new(&self.header.recipe, &self.templates), model: self }
     }
 }
 
@@ -68,9 +72,9 @@ impl Model {
 pub(crate) fn plans(header: &Header, batch: usize, device: &Device) -> Option<Vec<Plan>> {
     let recipe = &header.recipe;
     recipe
-        .members
+        .members()
         .iter()
-        .map(|member| Plan::new(&member.layers, recipe.front.shape(), header.outputs(), batch, device))
+        .map(|member| Plan::new(&member.layers, recipe.front.shape(member.view), header.outputs(), batch, device))
         .collect()
 }
 
@@ -78,6 +82,8 @@ pub(crate) fn plans(header: &Header, batch: usize, device: &Device) -> Option<Ve
 pub struct Runner {
     model: Model,
     networks: Vec<(Plan, Vec<[Tensor<2>; 2]>)>,
+    /// For a model that holds examples.
+    matcher: Option<Matcher>,
 }
 
 impl Runner {
@@ -89,8 +95,11 @@ impl Runner {
         &self.model.header
     }
 
-    /// Runs the networks on [`Model::inputs`]. A GPU answers later, so this is asynchronous.
+    /// Judges [`Model::inputs`]. A GPU answers later, so this is asynchronous.
     pub async fn run(&self, inputs: Vec<Vec<f32>>) -> Result<Prediction, PredictError> {
+        if let Some(matcher) = &self.matcher {
+            return Ok(matcher.judge(self.header(), &inputs[0]));
+        }
         let outputs = self
             .networks
             .iter()

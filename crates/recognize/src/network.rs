@@ -10,26 +10,39 @@ use handwave_recipe::Layer;
 /// A network's layers may hold this many values for one clip, which keeps a file from asking for any amount of memory.
 const MAX_VALUES: usize = 1 << 24;
 
-/// Weights on the host, row by row.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Matrix {
-    pub shape: [usize; 2],
-    pub values: Vec<f32>,
-}
-
-impl Matrix {
-    pub fn tensor(&self, device: &Device) -> Tensor<2> {
-        Tensor::from_data(TensorData::new(self.values.clone(), self.shape), device)
-    }
-}
-
 /// A layer with weights: `rows × inputs` times `inputs × outputs`, plus a bias.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Affine {
     pub inputs: usize,
     pub outputs: usize,
     /// Whether training puts a batch norm after it. Saved weights have it folded in.
+    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub normalised: bool,
+}
+
+/// A learnt [`Affine`]. Eight bits for each weight halve a model's download, and cost no measurable accuracy.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Learnt {
+    /// By input and output, in steps of that output's scale.
+    pub weights: Vec<i8>,
+    pub scales: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl Learnt {
+    /// The weight and the bias.
+    pub fn tensors(&self, device: &Device) -> [Tensor<2>; 2] {
+        let outputs = self.scales.len();
+        let weights =
+            self.weights.iter().zip(self.scales.iter().cycle()).map(|(&weight, scale)| f32::from(weight) * scale);
+        [matrix(weights.collect(), outputs, device), matrix(self.bias.clone(), outputs, device)]
+    }
+}
+
+/// Values row by row, as a tensor.
+pub(crate) fn matrix(values: Vec<f32>, columns: usize, device: &Device) -> Tensor<2> {
+    let shape = [values.len() / columns, columns];
+    Tensor::from_data(TensorData::new(values, shape), device)
 }
 
 enum Step {
@@ -39,6 +52,9 @@ enum Step {
         shape: [usize; 2],
     },
     Reshape([usize; 2]),
+    /// Reduces the middle of these three axes.
+    Max([usize; 3]),
+    Mean([usize; 3]),
     Affine(usize),
     Relu,
     MeanAndMax([usize; 3]),
@@ -66,37 +82,53 @@ impl Weights for &[[Tensor<2>; 2]] {
 pub(crate) struct Plan {
     steps: Vec<Step>,
     pub affines: Vec<Affine>,
-    input: [usize; 2],
+    /// Of the input.
+    channels: usize,
     device: Device,
 }
 
 impl Plan {
+    /// A dense layer to the `outputs` comes last.
+    ///
     /// `None` if the layers would be unreasonably large for an input of `[frames, bands, channels]`.
     pub fn new(layers: &[Layer], shape: [usize; 3], outputs: usize, batch: usize, device: &Device) -> Option<Self> {
         let [mut frames, mut bands, mut channels] = shape;
-        let mut plan = Self {
-            steps: Vec::new(),
-            affines: Vec::new(),
-            input: [batch * frames * bands, channels],
-            device: device.clone(),
-        };
+        let mut plan = Self { steps: Vec::new(), affines: Vec::new(), channels, device: device.clone() };
         for layer in layers {
             match *layer {
-                Layer::Conv { channels: width, kernel, stride } => {
-                    let out = [frames.div_ceil(stride[0]), bands.div_ceil(stride[1])];
-                    let inputs = kernel[0] * kernel[1] * channels;
-                    if inputs.max(width).checked_mul(out[0] * out[1])?.max(inputs.checked_mul(width)?) > MAX_VALUES {
-                        return None;
-                    }
-                    let rows = neighbours(batch, [frames, bands], out, kernel, stride);
-                    let rows = Tensor::from_data(
-                        TensorData::new(rows, [batch * out[0] * out[1] * kernel[0] * kernel[1]]),
-                        device,
-                    );
-                    plan.steps.push(Step::Gather { rows, shape: [batch * out[0] * out[1], inputs] });
-                    plan.push_affine(Affine { inputs, outputs: width, normalised: true });
+                Layer::Conv { channels: width, kernel, stride, padded, normalised } => {
+                    let lead = kernel.map(|size| if padded { (size - 1) / 2 } else { 0 });
+                    let fitting = [0, 1]
+                        .map(|axis| [frames, bands][axis].saturating_sub(if padded { 0 } else { kernel[axis] - 1 }));
+                    let out = [0, 1].map(|axis| fitting[axis].div_ceil(stride[axis]).max(1));
+                    plan.gather(batch, [frames, bands, channels], Reach { out, kernel, stride, lead }, width)?;
+                    plan.push_affine(Affine { inputs: kernel[0] * kernel[1] * channels, outputs: width, normalised })?;
                     plan.steps.push(Step::Relu);
                     ([frames, bands], channels) = (out, width);
+                }
+                Layer::MaxPool { size, .. } | Layer::MeanPool { size } => {
+                    let rest = size
+                        .map(|size| if matches!(layer, Layer::MaxPool { round_up: true, .. }) { size - 1 } else { 0 });
+                    let out = [0, 1].map(|axis| (([frames, bands][axis] + rest[axis]) / size[axis]).max(1));
+                    plan.gather(
+                        batch,
+                        [frames, bands, channels],
+                        Reach { out, kernel: size, stride: size, lead: [0, 0] },
+                        1,
+                    )?;
+                    let shape = [batch * out[0] * out[1], size[0] * size[1], channels];
+                    plan.steps.push(if matches!(layer, Layer::MaxPool { .. }) {
+                        Step::Max(shape)
+                    } else {
+                        Step::Mean(shape)
+                    });
+                    [frames, bands] = out;
+                }
+                Layer::Dense(outputs) => {
+                    plan.steps.push(Step::Reshape([batch, frames * bands * channels]));
+                    plan.push_affine(Affine { inputs: frames * bands * channels, outputs, normalised: false })?;
+                    plan.steps.push(Step::Relu);
+                    (frames, bands, channels) = (1, 1, outputs);
                 }
                 Layer::FoldBands => {
                     (bands, channels) = (1, bands * channels);
@@ -111,13 +143,34 @@ impl Plan {
         }
         let inputs = frames * bands * channels;
         plan.steps.push(Step::Reshape([batch, inputs]));
-        plan.push_affine(Affine { inputs, outputs, normalised: false });
-        (inputs.checked_mul(outputs)? <= MAX_VALUES).then_some(plan)
+        plan.push_affine(Affine { inputs, outputs, normalised: false })?;
+        Some(plan)
     }
 
-    fn push_affine(&mut self, affine: Affine) {
+    fn gather(
+        &mut self,
+        batch: usize,
+        [frames, bands, channels]: [usize; 3],
+        reach: Reach,
+        outputs: usize,
+    ) -> Option<()> {
+        let (positions, width) = (reach.out[0] * reach.out[1], reach.kernel[0] * reach.kernel[1] * channels);
+        if width.max(outputs).checked_mul(positions)? > MAX_VALUES {
+            return None;
+        }
+        let rows = reach.rows(batch, [frames, bands]);
+        let count = rows.len();
+        self.steps.push(Step::Gather {
+            rows: Tensor::from_data(TensorData::new(rows, [count]), &self.device),
+            shape: [batch * positions, width],
+        });
+        Some(())
+    }
+
+    fn push_affine(&mut self, affine: Affine) -> Option<()> {
         self.steps.push(Step::Affine(self.affines.len()));
         self.affines.push(affine);
+        (affine.inputs.checked_mul(affine.outputs)? <= MAX_VALUES).then_some(())
     }
 
     /// # Shapes
@@ -125,8 +178,15 @@ impl Plan {
     /// - `input`: `[batch, frames, bands, channels]`, flat
     /// - result: `[batch, outputs]` logits
     pub fn forward(&self, input: Vec<f32>, weights: &mut impl Weights) -> Tensor<2> {
-        let input = Tensor::from_data(TensorData::new(input, self.input), &self.device);
-        self.steps.iter().fold(input, |x, step| match *step {
+        self.steps.iter().fold(matrix(input, self.channels, &self.device), |x, step| step.apply(x, weights))
+    }
+}
+
+impl Step {
+    fn apply(&self, x: Tensor<2>, weights: &mut impl Weights) -> Tensor<2> {
+        match *self {
+            Step::Max(shape) => x.reshape(shape).max_dim(1).reshape([shape[0], shape[2]]),
+            Step::Mean(shape) => x.reshape(shape).mean_dim(1).reshape([shape[0], shape[2]]),
             Step::Gather { ref rows, shape } => x.select(0, rows.clone()).reshape(shape),
             Step::Reshape(shape) => x.reshape(shape),
             Step::Affine(index) => weights.affine(index, x),
@@ -136,23 +196,34 @@ impl Plan {
                 Tensor::cat(vec![x.clone().mean_dim(1), x.max_dim(1)], 2).reshape([shape[0], 2 * shape[2]])
             }
             Step::Dropout(share) => weights.dropout(share, x),
-        })
+        }
     }
 }
 
-/// For every output position, the rows that its kernel covers. Beyond the edge, the edge repeats.
-fn neighbours(batch: usize, size: [usize; 2], out: [usize; 2], kernel: [usize; 2], stride: [usize; 2]) -> Vec<i32> {
-    let covered = |axis: usize, at: usize| {
-        (0..kernel[axis])
-            .map(move |tap| (at * stride[axis] + tap).saturating_sub((kernel[axis] - 1) / 2).min(size[axis] - 1))
-    };
-    let mut rows = Vec::new();
-    for (clip, frame) in (0..batch).flat_map(|clip| (0..out[0]).map(move |frame| (clip, frame))) {
-        for band in 0..out[1] {
-            for frame in covered(0, frame) {
-                rows.extend(covered(1, band).map(|band| ((clip * size[0] + frame) * size[1] + band) as i32));
+/// Which positions a kernel covers. Each is `[frames, bands]`.
+struct Reach {
+    out: [usize; 2],
+    kernel: [usize; 2],
+    stride: [usize; 2],
+    /// How far before the input the first kernel starts.
+    lead: [usize; 2],
+}
+
+impl Reach {
+    /// For every output position, the rows that its kernel covers. Beyond the edge, the edge repeats.
+    fn rows(&self, batch: usize, size: [usize; 2]) -> Vec<i32> {
+        let covered = |axis: usize, at: usize| {
+            (0..self.kernel[axis])
+                .map(move |tap| (at * self.stride[axis] + tap).saturating_sub(self.lead[axis]).min(size[axis] - 1))
+        };
+        let mut rows = Vec::new();
+        for (clip, frame) in (0..batch).flat_map(|clip| (0..self.out[0]).map(move |frame| (clip, frame))) {
+            for band in 0..self.out[1] {
+                for frame in covered(0, frame) {
+                    rows.extend(covered(1, band).map(|band| ((clip * size[0] + frame) * size[1] + band) as i32));
+                }
             }
         }
+        rows
     }
-    rows
 }

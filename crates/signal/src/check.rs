@@ -124,6 +124,8 @@ struct Band {
 /// Measures one chip's pitch at any delay, from a running sum.
 struct ChipMeter {
     speaker: usize,
+    /// Where its measured part starts, without any delay.
+    start: usize,
     sums: Vec<Complex32>,
 }
 
@@ -146,15 +148,15 @@ impl Band {
                 *sum += sample * *rotor;
                 Some(*sum)
             });
-            ChipMeter { speaker: chip.speaker, sums: sums.collect() }
+            ChipMeter { speaker: chip.speaker, start, sums: sums.collect() }
         });
         Self { channel, carrier_hz, chips: chips.collect(), samples }
     }
 
     /// The quietest tone that gives a good margin through this speaker, or else the loudest allowed.
     fn measure(&self, speaker: usize, delay: usize, probe_len: usize) -> Option<Tuning> {
-        let chips = self.chips.iter().filter(|chip| chip.speaker == speaker);
-        let levels_db: Vec<f32> = chips.map(|chip| power_to_db(chip.amplitude(delay).powi(2))).collect();
+        let chips = || self.chips.iter().filter(|chip| chip.speaker == speaker);
+        let levels_db: Vec<f32> = chips().map(|chip| power_to_db(chip.amplitude(delay).powi(2))).collect();
         let heard_dbfs = levels_db.iter().sum::<f32>() / levels_db.len() as f32;
 
         // The noise is what is there while the probe is not. A microphone that is still opening gives zeros.
@@ -164,8 +166,12 @@ impl Band {
         let noise_db =
             power_to_db(quantile(&mut powers.filter(|&power| power > 0.0).collect::<Vec<_>>(), 0.5).max(1e-12));
 
-        // Every note must be there: that is the key.
-        if !levels_db.iter().all(|&level| level > noise_db && level > heard_dbfs - 10.0) {
+        // Every note must be there, and be most of what sounds at that moment: that is the key.
+        let stands_out = |chip: &ChipMeter| {
+            let all: f32 = self.samples[chip.start + delay..][..ChipMeter::LEN].iter().map(Complex32::norm_sqr).sum();
+            chip.amplitude(delay).powi(2) > 0.5 * all / ChipMeter::LEN as f32
+        };
+        if !chips().all(stands_out) || heard_dbfs < noise_db {
             return None;
         }
         let margin_db = heard_dbfs - noise_db;

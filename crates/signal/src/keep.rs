@@ -27,19 +27,23 @@ pub fn only_sonar(samples: &[f32], sample_rate_hz: u32, carrier_hz: f64) -> Resu
 
 /// The echo without its carrier, moved down to [`AUDIBLE_HZ`] and brought to a comfortable level.
 pub fn audible(samples: &[f32], sample_rate_hz: u32, carrier_hz: f64) -> Result<Vec<f32>, SignalError> {
+    Ok(audible_baseband(&Baseband::of(samples, sample_rate_hz, carrier_hz)?, sample_rate_hz))
+}
+
+/// The same from a baseband, at any rate.
+pub fn audible_baseband(band: &[Complex32], sample_rate_hz: u32) -> Vec<f32> {
     let mut remover = Echo::new(6.0);
-    let band = Baseband::of(samples, sample_rate_hz, carrier_hz)?;
     let echo: Vec<Complex32> =
         band.iter().filter_map(|&sample| remover.step(sample)).map(|sample| sample.echo).collect();
     // A clip without motion stays quiet, since its noise is not raised past a typical echo's level.
     let peak = |signal: &[Complex32]| signal.iter().map(|sample| sample.norm()).fold(1e-9, f32::max);
-    let gain = 0.4 / peak(&echo).max(0.03 * peak(&band));
+    let gain = 0.4 / peak(&echo).max(0.03 * peak(band));
     let step = f64::from(BASEBAND_RATE_HZ) / f64::from(sample_rate_hz);
     let sample = |n: usize| {
         let turn = (AUDIBLE_HZ * n as f64 / f64::from(sample_rate_hz)).fract();
         gain * (interpolate(&echo, n as f64 * step) * Complex32::cis((TAU * turn) as f32)).re
     };
-    Ok((0..(echo.len() as f64 / step) as usize).map(sample).collect())
+    (0..(echo.len() as f64 / step) as usize).map(sample).collect()
 }
 
 /// A baseband between its samples (Catmull-Rom), holding its first and last value beyond the ends.

@@ -49,6 +49,8 @@ impl Timing {
 pub struct Segment {
     /// From the start of the stream.
     pub secs: Range<f64>,
+    /// How far the stream had come when this was cut.
+    pub heard_secs: f64,
     /// The signal, with a little before and after.
     pub clip: Clip,
 }
@@ -185,11 +187,11 @@ impl Cutter {
         if secs.end - secs.start > f64::from(self.timing.longest_secs) {
             return None;
         }
+        let heard_secs = at(self.frames - 1) + self.half_window_secs;
         // Only as far as the latest frame reaches, however much more of the block has arrived.
         let around = |context_secs: f32| {
             let context_secs = f64::from(context_secs);
-            secs.start - context_secs
-                ..(secs.end + context_secs).min(at(self.frames - 1) + self.half_window_secs - 0.001)
+            secs.start - context_secs..(secs.end + context_secs).min(heard_secs - 0.001)
         };
         let clip = match self.past {
             Past::Sonar { ref band, carrier_hz } => {
@@ -199,7 +201,7 @@ impl Cutter {
                 Clip::Scratch { samples: samples.between(around(SCRATCH_CONTEXT_SECS)), sample_rate_hz }
             }
         };
-        Some(Segment { secs, clip })
+        Some(Segment { secs, heard_secs, clip })
     }
 }
 

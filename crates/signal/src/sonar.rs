@@ -145,7 +145,9 @@ impl Meter {
 
         // Noise is flat and a hand fills few bins, so the frame's own lower quartile gives the noise
         // at once: it follows a click as readily as a fan. That quartile is 0.288 of the mean.
-        let heard = (quantile(&mut { power }, 0.25) / 0.288).max(1e-20);
+        // Neighbouring bins overlap, so every other one is enough.
+        let heard =
+            (quantile(&mut std::array::from_fn::<f32, { BINS / 2 }, _>(|bin| power[2 * bin]), 0.25) / 0.288).max(1e-20);
         let usual = self.usual_noise.get_or_insert(heard);
         *usual += 0.1 * (heard.min(4.0 * *usual) - *usual);
         frame.noise = if heard > 2.5 * *usual { heard } else { *usual };
@@ -157,9 +159,10 @@ impl Meter {
         }
 
         let (mut active, mut moving, mut momentum) = (0.0, 0.0, 0.0);
-        for (bin, power) in power.iter().enumerate() {
-            let excess = (power - 4.0 * frame.floor[bin]).max(0.0);
-            active += excess * self.weights[bin];
+        let excesses: [f32; BINS] = std::array::from_fn(|bin| (power[bin] - 4.0 * frame.floor[bin]).max(0.0));
+        for (bin, excess) in excesses.iter().enumerate() {
+            // What disturbs the carrier itself shows on both sides of it, and is no motion.
+            active += (excess - 0.9 * excesses[BINS - 1 - bin]).max(0.0) * self.weights[bin];
             moving += excess;
             momentum += excess * self.speeds[bin];
         }

@@ -82,7 +82,7 @@ proptest! {
         if sonar {
             samples = mix(&samples, &tone(19_000.0, 0.2, 44_100, 2.0));
         }
-        let burst = tone(19_120.0, 0.05, 44_100, 0.4);
+        let burst = tone(if sonar { 19_120.0 } else { 2000.0 }, 0.05, 44_100, 0.4);
         samples[20_000..].iter_mut().zip(burst).for_each(|(sample, burst)| *sample += burst);
         let listen = |block: usize| {
             let carrier = sonar.then_some(19_000.0);

@@ -25,8 +25,6 @@ pub enum Gesture {
     Draw(&'static [[f32; 2]]),
     /// A full turn, clockwise for 1 and the other way for -1.
     Circle(f32),
-    /// One of endlessly many made-up gestures; the same number gives the same shape.
-    MadeUp(u64),
     Nothing,
 }
 
@@ -97,7 +95,7 @@ impl Gesture {
             Self::Click => hand.tap(toward * 0.035 * size, slowness),
             Self::Wave => hand.wave(size, slowness),
             Self::Block => {
-                let by = TOWARD * size_m;
+                let by = TOWARD * 0.055;
                 hand.now = hand.motion.stroke(Part::Arm, start, 0.4 * slowness, by) + 0.35 * slowness;
                 hand.now = hand.motion.stroke(Part::Arm, hand.now, 0.4 * slowness, -by);
             }
@@ -107,7 +105,6 @@ impl Gesture {
                 let corners = (0..=8).map(corner).map(|(sin, cos)| [0.5 * turn * sin, 0.5 * cos]);
                 hand.draw(corners, size_m * size, 0.3 * slowness, 0.6);
             }
-            Self::MadeUp(shape) => hand.made_up(shape, size, slowness, person.aim),
             Self::Nothing => hand.now += 1.0,
         }
         hand.now
@@ -174,21 +171,6 @@ impl Hand<'_> {
         for (index, side) in corners.windows(2).enumerate() {
             let secs = stroke_secs * self.random.scale(0.87, 1.15);
             self.swing(side[1] - side[0], secs, if index == 0 { 0.0 } else { overlap });
-        }
-    }
-
-    fn made_up(&mut self, shape: u64, size: f32, slowness: f32, aim: Vec3) {
-        let mut plan = <Random as rand::SeedableRng>::seed_from_u64(shape);
-        let strokes = plan.random_range(1..=6);
-        let (reach_m, pace_secs) = (plan.scale(0.025, 0.11), plan.scale(0.18, 0.55).min(2.2 / strokes as f32));
-        let (mut at, overlap) = (Vec3::ZERO, plan.between(-0.1, 0.45));
-        for stroke in 0..strokes {
-            let to = scatter(reach_m, &mut plan) * Vec3::new(0.7, 0.7, 0.8) + scatter(0.1 * reach_m, self.random);
-            let by = (to - at) * size;
-            let secs = pace_secs * plan.scale(0.7, 1.4) * slowness * self.random.scale(0.85, 1.18);
-            let overlap = overlap + plan.normal(0.12) + self.random.normal(0.07);
-            self.swing(by + aim.cross(by) * 0.6, secs, if stroke == 0 { 0.0 } else { overlap.min(0.6) });
-            at = to;
         }
     }
 }

@@ -58,6 +58,17 @@ impl Motion {
         pose
     }
 
+    /// The same motion within these seconds, without the cost of all its other strokes.
+    pub fn during(&self, secs: std::ops::Range<f32>) -> Self {
+        let begun = self.strokes.iter().filter(|stroke| stroke.start_secs < secs.end).cloned();
+        let (over, mut strokes): (Vec<_>, Vec<_>) =
+            begun.partition(|stroke| stroke.start_secs + stroke.secs < secs.start);
+        let Pose { arm, fingers, body } = Self { strokes: over }.last_pose();
+        let sums = [(Part::Arm, arm), (Part::Fingers, fingers), (Part::Body, body)];
+        strokes.extend(sums.map(|(part, by)| Stroke { part, start_secs: secs.start - 2.0, secs: 1.0, by }));
+        Self { strokes }
+    }
+
     /// Where everything comes to rest.
     pub fn last_pose(&self) -> Pose {
         self.pose(f32::MAX)

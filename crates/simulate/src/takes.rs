@@ -72,7 +72,7 @@ pub const SETS: [GestureSet; 5] = [
             ("triangle", draw(&[[0.0, 0.0], [-0.6, -1.0], [0.6, -1.0], [0.0, 0.0]])),
         ],
         distance_m: 0.06,
-        size_m: 0.055,
+        size_m: 0.12,
     },
     GestureSet {
         name: "shapes",
@@ -182,6 +182,10 @@ impl Sitting {
                 self.sonar(&motion, span.end + random.between(0.15, 0.6), vec![span], random)
             }
             (None, Kind::Sonar) => {
+                // Some are a stretch out of a longer spell of unrest, as a stream's segments are.
+                if random.chance(0.4) {
+                    return self.seated(random.between(1.0, 4.5), random);
+                }
                 let mut motion = Motion::default();
                 let unrest = Unrest::ALL.choose(random).filter(|_| random.chance(0.9));
                 let end = unrest.map_or(1.0, |unrest| unrest.perform(&mut motion, 0.2, random));
@@ -198,6 +202,23 @@ impl Sitting {
         }
         let (motion, spans) = self.routine(acts, pause_secs, random);
         self.sonar(&motion, motion.end_secs() + pause_secs, spans, random)
+    }
+
+    /// Someone who sits at the device for `secs`, types, shifts about and makes no gesture.
+    pub fn seated(&self, secs: f32, random: &mut Random) -> Take {
+        if self.set.kind() == Kind::Scratch {
+            return self.table(&vec![None; secs as usize], 0.3, random);
+        }
+        let (mut motion, mut now) = (Motion::default(), 0.0);
+        motion.wander(Part::Body, 0.0..secs, 0.006, 2.0, random);
+        while now < secs {
+            let unrest = *[Unrest::Typing, Unrest::Typing, Unrest::Typing, Unrest::Reach, Unrest::Sway]
+                .choose(random)
+                .expect("there are five");
+            now = unrest.perform(&mut motion, now, random);
+            now = motion.go_back(now, leisurely_mps(random)) + random.scale(0.1, 2.5);
+        }
+        self.sonar(&motion, secs, Vec::new(), random)
     }
 
     /// The motion of [`Self::stream`], in which the hand goes back to rest after each act.
@@ -257,10 +278,14 @@ impl Sitting {
     /// The first `secs` of what the microphone hears of a motion.
     pub fn sonar(&self, motion: &Motion, secs: f32, spans: Vec<Range<f32>>, random: &mut Random) -> Take {
         let (scene, (mut room, mut tone)) = (self.scene(random), self.room(random));
-        let response = |secs: f64| scene.response(&motion.pose(secs as f32), self.carrier_hz);
-        let samples = (0..(secs * self.sample_rate_hz as f32) as usize)
-            .map(|_| room.hear(tone.next(), self.carrier_hz, response));
-        Take { samples: samples.collect(), spans }
+        let (len, mut samples) = ((secs * self.sample_rate_hz as f32) as usize, Vec::new());
+        while samples.len() < len {
+            let motion = motion.during(room.secs() as f32..room.secs() as f32 + 1.01);
+            let response = |secs: f64| scene.response(&motion.pose(secs as f32), self.carrier_hz);
+            let second = 0..(len - samples.len()).min(self.sample_rate_hz as usize);
+            samples.extend(second.map(|_| room.hear(tone.next(), self.carrier_hz, response)));
+        }
+        Take { samples, spans }
     }
 
     /// The steady sound of the room around a table: hiss and rumble.

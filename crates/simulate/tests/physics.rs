@@ -40,8 +40,7 @@ fn point(
 
 #[test]
 fn the_shift_is_twice_the_speed_over_the_wavelength() {
-    for (rate, carrier_hz, speed_mps) in [(44_100, 19_000.0, 1.0), (48_000, 18_000.0, -0.4), (192_000, 20_000.0, 0.25)]
-    {
+    for (rate, carrier_hz, speed_mps) in [(44_100, 19_000.0, 1.0), (48_000, 18_000.0, -0.4), (192_000, 20_000.0, 0.3)] {
         let pose = |secs: f32| Pose { arm: Vec3::NEG_Z * speed_mps * (secs - 0.25), ..Pose::default() };
         let (frames, _) = point(rate, carrier_hz, Faults::with_margin(50.0, 0.1, rate), 0.5, pose);
         let frame = &frames[25];
@@ -68,7 +67,9 @@ fn distance_is_right_to_millimetres_and_holds_still_under_drift() {
         let mut motion = Motion::default();
         motion.stroke(Part::Arm, 3.0, 0.5, Vec3::NEG_Z * 0.12);
         let faults = Faults { drift_ppm, ..Faults::with_margin(45.0, 0.1, 48_000) };
-        let (frames, segments) = point(48_000, 20_000.0, faults, 10.0, |secs| motion.pose(secs));
+        let (frames, mut segments) = point(48_000, 20_000.0, faults, 10.0, |secs| motion.pose(secs));
+        // Locking on to the drift takes a moment, which the Live page sits out.
+        segments.retain(|&(_, end)| end > 0.3);
         let travelled = |from: usize, to: usize| frames[to].approach_m - frames[from].approach_m;
         assert!((travelled(250, 400) - 0.12).abs() < 0.006, "{} m at {drift_ppm} ppm", travelled(250, 400));
         assert!(travelled(100, 250).abs() < 0.001 && travelled(400, 980).abs() < 0.001);

@@ -76,7 +76,7 @@ impl Library {
     }
 
     pub async fn job(self, request: Request) -> Result<Done, String> {
-        self.jobs.get_value().call(request).await
+        self.jobs.get_value().call(request, drop).await
     }
 
     async fn catch_up(self) -> Result<(), Failure> {

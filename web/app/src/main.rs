@@ -5,7 +5,10 @@ mod jobs;
 mod library;
 mod live;
 mod pages;
+mod shelf;
 mod shell;
+mod teacher;
+mod trainer;
 mod views;
 
 fn main() {

@@ -6,18 +6,28 @@ use crate::{
     browser::files,
     library::Library,
     live::Live,
-    pages::{ClipsPage, LivePage},
+    pages::{ClipsPage, LivePage, TeachPage, TrainPage},
+    shelf::Shelf,
+    teacher::Teacher,
+    trainer::Trainer,
     views::{NoticeBoard, Notices},
 };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
     Live,
+    Teach,
     Clips,
+    Train,
 }
 
 /// Pages are named after `#`, so that any static host can serve them.
-const PAGES: [(Page, &str, &str); 2] = [(Page::Live, "#live", "Live"), (Page::Clips, "#clips", "Clips")];
+const PAGES: [(Page, &str, &str); 4] = [
+    (Page::Live, "#live", "Live"),
+    (Page::Teach, "#teach", "Teach"),
+    (Page::Clips, "#clips", "Clips"),
+    (Page::Train, "#train", "Train"),
+];
 
 fn addressed() -> Page {
     let hash = location().hash().unwrap_or_default();
@@ -32,6 +42,10 @@ pub fn Shell() -> impl IntoView {
     provide_context(notices);
     provide_context(library);
     provide_context(live);
+    let (shelf, trainer) = (Shelf::new(library, live), Trainer::new(library));
+    provide_context(shelf);
+    provide_context(trainer);
+    provide_context(Teacher::new(live, library, shelf, trainer));
 
     let page = RwSignal::new(addressed());
     window_event_listener(ev::hashchange, move |_| page.set(addressed()));
@@ -48,6 +62,7 @@ pub fn Shell() -> impl IntoView {
         let files = files(event.data_transfer().and_then(|transfer| transfer.files()));
         match (page.get_untracked(), files.first()) {
             (Page::Live, Some(file)) if files.len() == 1 => live.open(file.clone()),
+            (Page::Train, Some(file)) if file.name().ends_with(".safetensors") => shelf.import(files),
             (_, Some(_)) => library.import(files),
             (_, None) => {}
         }
@@ -69,7 +84,9 @@ pub fn Shell() -> impl IntoView {
         <main class:dragging=dragging>
             {move || match page.get() {
                 Page::Live => LivePage().into_any(),
+                Page::Teach => TeachPage().into_any(),
                 Page::Clips => ClipsPage().into_any(),
+                Page::Train => TrainPage().into_any(),
             }}
         </main>
         <NoticeBoard />

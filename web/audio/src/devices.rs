@@ -52,9 +52,13 @@ impl Devices {
 
     /// The name of the chosen speaker, if that name shows its sound goes somewhere other than the room.
     pub fn output_elsewhere(&self, chosen: &str) -> Option<&str> {
-        let output = self.outputs.iter().find(|output| chosen.is_empty() || output.id == chosen)?;
-        let name = output.name.to_lowercase();
-        let elsewhere = ["headphone", "headset", "earphone", "airpods", "buds", "bluetooth", "hdmi", "displayport"];
-        elsewhere.iter().any(|word| name.contains(word)).then_some(&output.name)
+        let words = ["headphone", "headset", "earphone", "airpods", "buds", "bluetooth", "hdmi", "displayport"];
+        let elsewhere = |output: &&Device| words.iter().any(|word| output.name.to_lowercase().contains(word));
+        // Some systems call their choice only "Default". That still tells, if there is just one to choose.
+        let output = match &self.outputs[..] {
+            [default, only] if default.id == "default" => only,
+            outputs => outputs.iter().find(|output| chosen.is_empty() || output.id == chosen)?,
+        };
+        Some(output).filter(elsewhere).map(|output| output.name.as_str())
     }
 }

@@ -32,6 +32,11 @@ pub fn from_bytes(bytes: &[u8]) -> Blob {
     Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).expect("bytes make a blob")
 }
 
+pub fn to_bytes(blob: &Blob) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader(blob).read_to_end(&mut bytes).map(|_| bytes)
+}
+
 /// The facts of a file as a study holds them.
 pub fn imported(audio: &Blob, name: String, facts: &Facts) -> Result<Recording, Cause> {
     let Facts { sample_rate_hz, frames, channel, carrier_hz, clipped, .. } = *facts;

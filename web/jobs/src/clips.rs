@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use handwave_formats::{Depth, facts::excerpts, write_wav};
 use handwave_plots::columns::Columns;
-use handwave_signal::{
-    keep::audible,
-    listen::{Listener, Timing},
-};
+use handwave_signal::{clip::Clip, keep::audible};
 use handwave_wire::{
     Js,
     jobs::{Done, Excerpt, Labelled},
@@ -36,11 +33,8 @@ pub fn for_each(
 }
 
 pub fn picture(excerpt: &Excerpt) -> Result<Done, Failure> {
-    let (recording, mut columns) = (&excerpt.recording, Columns::default());
-    let timing = Timing::usual(handwave_signal::Kind::of(recording.carrier_hz));
-    Listener::new(timing, recording.sample_rate_hz, recording.carrier_hz)?
-        .push(&samples(excerpt)?, |heard| columns.paint(&heard));
-    Ok(Done::Picture(columns))
+    let clip = Clip::from_audio(&samples(excerpt)?, excerpt.recording.sample_rate_hz, excerpt.recording.carrier_hz)?;
+    Ok(Done::Picture(Columns::of(&clip)?))
 }
 
 pub fn sound(excerpt: &Excerpt) -> Result<Done, Failure> {

@@ -1,6 +1,6 @@
 //! Clips as a ZIP that `handwave train` reads.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 
 use handwave_formats::{
     Depth,
@@ -40,8 +40,7 @@ pub fn export(clips: &[Labelled]) -> Result<Done, Failure> {
         let original_name = if let Origin::File(name) = &recording.origin { name.clone() } else { String::new() };
         // A whole recording goes out as it came in.
         let (extension, bytes) = if *span == (0..recording.frames) {
-            let mut bytes = Vec::new();
-            blob::reader(&audio.0).read_to_end(&mut bytes)?;
+            let bytes = blob::to_bytes(&audio.0)?;
             (
                 original_name.rsplit('.').next().filter(|_| is_audio(&original_name)).unwrap_or("wav").to_lowercase(),
                 bytes,

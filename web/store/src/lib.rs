@@ -19,6 +19,8 @@ const EVENTS: &str = "events";
 /// Blobs by hash.
 const RECORDINGS: &str = "recordings";
 const SETTINGS: &str = "settings";
+/// Each model file, with what the pages show of it, by name.
+const MODELS: &str = "models";
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -73,6 +75,7 @@ impl Store {
         let opening = Database::open(DATABASE).with_version(FORMAT).with_on_upgrade_needed(|_, database| {
             database.create_object_store(EVENTS).with_auto_increment(true).build()?;
             database.create_object_store(RECORDINGS).build()?;
+            database.create_object_store(MODELS).build()?;
             database.create_object_store(SETTINGS).build().map(drop)
         });
         let database = opening.await?;
@@ -92,7 +95,7 @@ impl Store {
         &self.author
     }
 
-    /// Fires `message` when another tab has stored events.
+    /// Fires `message` when another tab has stored something.
     pub fn other_tabs(&self) -> &BroadcastChannel {
         &self.tabs
     }
@@ -124,6 +127,25 @@ impl Store {
         let (texts, last) = (texts.await?, numbers.await?.last().transpose()?);
         let events = texts.map(|text| Ok(serde_json::from_str(&text?)?)).collect::<Result<_, StoreError>>()?;
         Ok((events, last.unwrap_or(number)))
+    }
+
+    /// Every kept model's record, in the order of their names.
+    pub async fn models(&self) -> Result<Vec<JsValue>, StoreError> {
+        let transaction = self.database.transaction(MODELS).build()?;
+        Ok(transaction.object_store(MODELS)?.get_all::<JsValue>().await?.collect::<Result<_, _>>()?)
+    }
+
+    /// Keeps a model's record under a name, or with `None` deletes it.
+    pub async fn set_model(&self, name: &str, record: Option<JsValue>) -> Result<(), StoreError> {
+        let transaction = writing(&self.database, &[MODELS])?;
+        let models = transaction.object_store(MODELS)?;
+        match record {
+            Some(record) => drop(models.put(record).with_key(name).build()?),
+            None => drop(models.delete(name).build()?),
+        }
+        transaction.commit().await?;
+        drop(self.tabs.post_message(&JsValue::NULL));
+        Ok(())
     }
 
     pub async fn audio(&self, hash: &Hash) -> Result<Blob, StoreError> {

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 pub const WORKER: &str = "engine-gpu";
 
-/// Each gets one [`Reply`], in order.
+/// Each gets its reply, in order. The listening worker sends no jobs, and leaves `Job` out to stay small.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum Request<Job = ()> {
+    /// Answered as the jobs worker would, with training on the GPU.
+    Job(Job),
     /// A model file. The reply comes from a first run, which compiles the shaders.
     Model(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The input of each network.

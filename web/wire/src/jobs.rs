@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use handwave_plots::columns::Columns;
+use handwave_recipe::{Progress, Summary};
 use handwave_study::Recording;
 use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
@@ -27,7 +28,7 @@ pub struct Labelled {
     pub participant: String,
 }
 
-/// Each gets one [`Reply`], in order.
+/// Each gets any number of reports of progress and then its result, in order.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Finds the clips in audio files, with the labels that come with them, or in ZIPs of such files.
@@ -37,9 +38,52 @@ pub enum Request {
     Sound(Excerpt),
     /// A ZIP that `handwave train` reads.
     Export(Vec<Labelled>),
+    /// Reads a model file.
+    Inspect(Js<Blob>),
+    Train {
+        recipe: String,
+        clips: Vec<Labelled>,
+    },
+    /// Gives a model that holds examples some more.
+    Extend {
+        model: Js<Blob>,
+        clips: Vec<Labelled>,
+    },
+    Calibrate {
+        model: Js<Blob>,
+        clips: Vec<Labelled>,
+    },
+    /// Trains and tests each recipe, split by person.
+    Evaluate {
+        recipes: Vec<String>,
+        clips: Vec<Labelled>,
+    },
+    /// Tests finished models, each under its name.
+    Compare {
+        models: Vec<(String, Js<Blob>)>,
+        clips: Vec<Labelled>,
+        warnings: Vec<String>,
+    },
 }
 
-pub type Reply = Result<Done, String>;
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Progress(Progress),
+    Done(Result<Box<Done>, String>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ModelFile {
+    pub file: Js<Blob>,
+    pub summary: Summary,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ReportFile {
+    pub html: Js<Blob>,
+    /// Each run's name and accuracy.
+    pub accuracies: Vec<(String, f32)>,
+}
 
 #[derive(Serialize, Deserialize)]
 pub enum Done {
@@ -50,4 +94,7 @@ pub enum Done {
     },
     Picture(Columns),
     File(Js<Blob>),
+    Model(ModelFile),
+    Report(ReportFile),
+    Calibrated(ModelFile, ReportFile),
 }

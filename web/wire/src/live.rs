@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use handwave_plots::columns::Columns;
-use handwave_recipe::{Detection, Header, Prediction};
+use handwave_recipe::{Detection, Prediction, Summary};
 use handwave_signal::check::Report;
 use serde::{Deserialize, Serialize};
 use web_sys::{File, MessagePort};
@@ -33,8 +33,13 @@ pub enum Request {
     Perform(String),
     /// Shows the open file from this time on.
     Replay(f64),
-    /// Makes a clip of these seconds of the stream, as soon as they have passed.
-    Keep(Range<f64>),
+    /// Makes a clip of these seconds of the stream, as soon as they have passed. The reply carries the ticket.
+    Keep {
+        ticket: u32,
+        secs: Range<f64>,
+    },
+    /// From 0 to 1.
+    Sensitivity(f32),
     Gpu(GpuWish),
 }
 
@@ -60,9 +65,12 @@ pub enum GpuWish {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Model(Result<Box<Header>, String>),
+    Model(Result<Summary, String>),
     Compute(Compute),
-    Kept(Result<Excerpt, String>),
+    Kept {
+        ticket: u32,
+        clip: Result<Excerpt, String>,
+    },
     /// News of the source that was started with this `run`.
     Source {
         run: u32,

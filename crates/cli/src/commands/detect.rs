@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use handwave_recipe::Detection;
+use handwave_recipe::{Detection, USUAL_SENSITIVITY};
 use handwave_recognize::{Device, Runner};
 use handwave_signal::listen::{Heard, Listener, Segment};
 
@@ -21,6 +21,13 @@ pub struct Detect {
     model: PathBuf,
     /// A recording of any length
     file: PathBuf,
+    /// From 0, which reports only strong and clear gestures, to 1, which reports faint and doubtful ones too
+    #[arg(long, default_value_t = USUAL_SENSITIVITY, value_parser = share)]
+    sensitivity: f32,
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
 }
 
 impl Detect {
@@ -35,18 +42,18 @@ impl Detect {
         let bar = progress("Listening", facts.frames as usize);
         let answer = |segment: Segment| {
             let prediction = runner.predict(&segment.clip)?;
-            if let Some(detection) = prediction.detection(header, segment.secs) {
+            if let Some(detection) = prediction.detection(header, self.sensitivity, segment.secs) {
                 let Detection { start, end, label, confidence } = &detection;
                 let text = format!("{start:8.2} {end:8.2}  {label} ({:.0}%)", 100.0 * confidence);
                 let members = predict::members(header, &prediction);
-                let json =
-                    json!({ "start": start, "end": end, "label": label, "confidence": confidence, "members": members });
+                let json = json!({ "start": start, "end": end, "label": label, "confidence": confidence, "reported": segment.heard_secs, "members": members });
                 bar.suspend(|| output.result(json, text));
             }
             anyhow::Ok(())
         };
 
-        let mut listener = Listener::new(header.timing, facts.sample_rate_hz, facts.carrier_hz)?;
+        let mut listener =
+            Listener::new(header.at_sensitivity(self.sensitivity).0, facts.sample_rate_hz, facts.carrier_hz)?;
         let (mut audio, mut segments) = (data::open_audio(&self.file)?, Vec::new());
         while let Some(block) = audio.next_block()? {
             listener.push(&block[facts.channel], |heard| {

@@ -1,6 +1,9 @@
 //! One module for each command: its arguments, its help and its work.
 
+pub mod calibrate;
+pub mod cluster;
 pub mod detect;
+pub mod evaluate;
 pub mod inspect;
 pub mod predict;
 pub mod serve;

@@ -60,8 +60,8 @@ fn by_label(header: &Header, probabilities: &[f32]) -> Value {
 
 /// Each network's own probabilities, by its name and then by label.
 pub fn members(header: &Header, prediction: &Prediction) -> Value {
-    let members = header.recipe.members.iter().zip(&prediction.members);
-    members.map(|(member, probabilities)| (member.name.clone(), by_label(header, probabilities))).collect()
+    let members = header.recipe.voters().into_iter().zip(&prediction.members);
+    members.map(|(name, probabilities)| (name, by_label(header, probabilities))).collect()
 }
 
 fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {

@@ -43,6 +43,9 @@ pub struct Simulate {
     /// Write one long recording for each person, with an Audacity label track, instead of clips
     #[arg(long)]
     streams: bool,
+    /// Instead, write this many seconds of each person sitting and typing, with no gesture
+    #[arg(long, value_name = "SECS", conflicts_with = "streams", value_parser = value_parser!(u16).range(1..=3600))]
+    seated: Option<u16>,
     /// The sample rate in hertz [default: 44100 or 48000, by person]
     #[arg(long, value_name = "HZ")]
     rate: Option<u32>,
@@ -88,7 +91,13 @@ impl Simulate {
         let bar = progress("Simulating", sittings.len());
         sittings.par_iter().zip(&paths).enumerate().try_for_each(|(person, (sitting, paths))| {
             let random = &mut Random::seed_from_u64(self.seed.rotate_left(32) ^ !(person as u64));
-            if self.streams {
+            if let Some(secs) = self.seated {
+                let samples = sitting.seated(secs.into(), random).samples;
+                self.write(
+                    &format!("{}.wav", name(person)),
+                    &write_wav(&samples, sitting.sample_rate_hz, Depth::Int16),
+                )?;
+            } else if self.streams {
                 self.stream(sitting, &name(person), acts.clone(), random)?;
             } else {
                 for (path, &(_, act)) in paths.iter().zip(&acts) {
@@ -102,10 +111,10 @@ impl Simulate {
             anyhow::Ok(())
         })?;
         drop(bar);
-        if !self.streams {
+        if !self.streams && self.seated.is_none() {
             self.write(METADATA, &index.table())?;
         }
-        let (takes, people) = (acts.len() * sittings.len(), self.people);
+        let (takes, people) = (self.seated.map_or(acts.len(), |_| 1) * sittings.len(), self.people);
         output.result(
             json!({ "folder": out, "set": set.name, "takes": takes, "people": people }),
             format_args!("{out}: {takes} simulated takes of the set {} by {people} simulated people", set.name),

@@ -1,14 +1,13 @@
 use std::{path::PathBuf, time::Instant};
 
 use anyhow::Context;
-use clap::builder::PossibleValuesParser;
-use handwave_recipe::Recipe;
 use handwave_recognize::{Device, train::train};
 use serde_json::json;
 
 use crate::{
     data,
-    output::{Destination, Output, progress},
+    output::{Destination, Output, training_progress},
+    recipes::{self, Settings},
 };
 
 /// Train a model on labelled clips
@@ -22,12 +21,11 @@ pub struct Train {
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
-    /// The method [default: ensemble for sonar, mel-cnn for taps and scratches]
-    #[arg(long, value_parser = PossibleValuesParser::new(Recipe::NAMES))]
+    /// The method [default: teach up to five examples of each label; above that ensemble, or mel-cnn for taps]
+    #[arg(long, value_parser = recipes::names())]
     recipe: Option<String>,
-    /// Change one of the recipe's settings, as in training.epochs=80; `inspect --model --json` lists them
-    #[arg(long = "set", value_name = "SETTING=VALUE", value_parser = setting)]
-    settings: Vec<(String, String)>,
+    #[command(flatten)]
+    settings: Settings,
     /// The same clips and seed give the same model
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -36,29 +34,24 @@ pub struct Train {
     about: String,
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(path, value)| (path.into(), value.into())).ok_or("write it as SETTING=VALUE")
-}
-
 impl Train {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let started = Instant::now();
         let destination = Destination::new(&self.out)?;
-        let named = self.recipe.as_deref().map(Recipe::named).transpose()?;
-        let examples = data::examples(&self.datasets, named.as_ref().map(Recipe::kind), output)?;
-        let mut recipe = named.unwrap_or_else(|| Recipe::default_for(examples[0].clip.kind()));
-        self.settings.iter().try_for_each(|(path, value)| recipe.set(path, value))?;
-
-        let bar = progress("Training", 1);
+        let examples = data::examples(&self.datasets, recipes::kind_of(&self.recipe), output)?;
         let examples: Vec<_> = examples.iter().collect();
-        let device = Device::flex();
-        let training = train(&recipe, &examples, self.seed, &device, |progress| {
-            bar.set_length(progress.steps as u64);
-            bar.set_position(progress.step as u64);
-            bar.set_message(format!("loss {:.2?}", progress.losses));
-        });
-        let mut model = pollster::block_on(training).with_context(|| self.datasets[0].display().to_string())?;
-        drop(bar);
+        let recipe = self.settings.recipe(self.recipe.as_deref(), &examples)?;
+        let trained = pollster::block_on(train(
+            &recipe,
+            &examples,
+            self.seed,
+            &Device::flex(),
+            &mut training_progress("Training"),
+        ));
+        let mut model = trained.with_context(|| self.datasets[0].display().to_string())?;
+        for [a, b] in &model.header().card.too_alike {
+            output.note(format_args!("{a:?} and {b:?} are too alike to tell apart reliably"));
+        }
         model.describe(self.about);
         destination.write(&model.to_bytes())?;
 

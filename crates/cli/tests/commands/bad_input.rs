@@ -71,8 +71,8 @@ fn training_names_what_stops_it_and_leaves_the_old_model() {
     refuse(folder, "train one --out model", "at least two labels");
     refuse(folder, "train sonar/push --out model", "no clip has a label");
     refuse(folder, "train taps --out model --recipe ensemble", "no sonar tone");
-    refuse(folder, "train sonar --out model --set training.epoch=3", "no setting \"training.epoch\"");
-    refuse(folder, "train sonar --out model --set training.batch=0", "batch is out of range");
+    refuse(folder, "train sonar --out model --recipe ensemble --set training.epoch=3", "no setting \"training.epoch\"");
+    refuse(folder, "train sonar --out model --recipe svm --set training.batch=0", "batch is out of range");
     refuse(folder, "train sonar --out sonar", "this is a folder");
     refuse(folder, "simulate sonar", "not empty");
     assert_eq!(fs::read(folder.join("model")).unwrap(), b"old");

@@ -5,7 +5,7 @@ use handwave_signal::{
     mel::{FRAME_RATE_HZ, Mel, MelSettings},
 };
 
-use super::{Spectrogram, steady_power};
+use super::bands::{Spectrogram, steady_power};
 
 pub(super) fn analyse(samples: &[f32], sample_rate_hz: u32, settings: MelSettings) -> Result<Spectrogram, SignalError> {
     let mut mel = Mel::new(settings, sample_rate_hz)?;

@@ -13,7 +13,7 @@ use handwave_signal::{
 };
 use num_complex::Complex32;
 
-use super::{Grid, Spectrogram, steady_power};
+use super::bands::{Grid, Spectrogram, steady_power};
 
 pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -> Result<Spectrogram, SignalError> {
     let edges_hz: Vec<f32> = front.edges_mps().iter().map(|mps| mps * hz_per_mps(carrier_hz)).collect();
@@ -41,11 +41,13 @@ pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -
         });
     }
 
+    let emphasis: Vec<f32> =
+        front.edges_mps()[1..].iter().map(|mps| ((mps * mps + 0.0025) / front.slow_mps.powi(2)).min(1.0)).collect();
     let steady = steady_power(&out.power, front.bands, FRAME_RATE_HZ);
     let rows = out.power.chunks_exact_mut(front.bands).zip(out.advance.chunks_exact_mut(front.bands));
     for ((power, advance), noise) in rows.zip(&noises) {
-        for ((power, advance), steady) in power.iter_mut().zip(advance).zip(&steady) {
-            let kept = (1.0 - 1.5 * noise.max(*steady) / power.max(1e-30)).max(0.0);
+        for (((power, advance), steady), emphasis) in power.iter_mut().zip(advance).zip(&steady).zip(&emphasis) {
+            let kept = emphasis * (1.0 - 1.5 * noise.max(*steady) / power.max(1e-30)).max(0.0);
             (*power, *advance) = (*power * kept, *advance * kept);
         }
     }
@@ -53,12 +55,19 @@ pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -
     Ok(out)
 }
 
+/// What each band has over its mirror image on the other side of the carrier.
+///
+/// A hand moves one way at a time. Wind, clicks and a shaking device modulate the carrier itself,
+/// which shows on both sides alike, so this is the picture without them.
+pub(super) fn one_sided(power: &[f32], bands: usize) -> Vec<f32> {
+    let frames = power.chunks_exact(bands);
+    frames.flat_map(|frame| frame.iter().zip(frame.iter().rev()).map(|(own, mirror)| (own - mirror).max(0.0))).collect()
+}
+
 /// How far the carrier lies under its uncovered level, as 0 to 1. Without it, covering the microphone would be invisible.
 pub(super) fn cover(grid: &Grid<'_>, carrier_power: &[f32]) -> Vec<f32> {
     let open_db = power_to_db(quantile(&mut carrier_power.to_vec(), 0.85));
-    grid.trace(|frame| {
-        carrier_power.get(frame).map_or(0.0, |&power| ((open_db - power_to_db(power) - 2.0) / 10.0).clamp(0.0, 1.0))
-    })
+    grid.trace(|frame| ((open_db - power_to_db(carrier_power[frame]) - 2.0) / 10.0).clamp(0.0, 1.0))
 }
 
 /// The whole echo's speed and the distance that it adds up to, each against its own largest value.

@@ -2,22 +2,27 @@
 
 use burn::{
     optim::{AdamW, AdamWConfig, AdamWState, Optimizer},
-    tensor::{Device, Tensor, TensorData, activation::log_softmax, module::batch_norm_train},
+    tensor::{
+        Device, Tensor,
+        activation::{log_softmax, relu},
+    },
 };
-use half::f16;
-use handwave_recipe::Training;
+use handwave_recipe::{Loss, Optimiser, Training};
 use handwave_signal::Random;
 use rand::RngExt;
 
 use crate::{
     model::read,
-    network::{Matrix, Plan, Weights},
+    network::{Learnt, Plan, Weights, matrix},
 };
 
 const EPSILON: f64 = 1e-5;
-const MOMENTUM: f32 = 0.05;
-/// The share of training over which the rate rises.
+const MOMENTUM: f32 = 0.1;
+/// The share of annealed training over which the rate rises.
 const WARM_UP: f32 = 0.15;
+
+/// The classes of two clips that were blended, each with its share.
+pub(super) type Target = [(usize, f32); 2];
 
 /// A tensor that is learnt, with the optimiser's memory of it.
 struct Parameter {
@@ -25,11 +30,16 @@ struct Parameter {
     state: Option<AdamWState<2>>,
 }
 
-/// Batch norm's learnt scale, and its running mean and variance.
+impl Parameter {
+    fn new(value: Tensor<2>) -> Self {
+        Self { value: value.autodiff().require_grad(), state: None }
+    }
+}
+
+/// Batch norm's learnt scale, and its running mean and variance once it has seen a batch.
 struct Norm {
     scale: Parameter,
-    mean: Tensor<1>,
-    variance: Tensor<1>,
+    running: Option<[Tensor<2>; 2]>,
 }
 
 struct Layer {
@@ -49,20 +59,21 @@ impl Weights for Layers {
         let Layer { weight, bias, norm } = &mut self.layers[index];
         let product = input.matmul(weight.value.clone());
         let Some(norm) = norm else { return product + bias.value.clone() };
-        let flat = |parameter: &Parameter| parameter.value.clone().reshape([-1]);
-        let result = batch_norm_train(product, flat(&norm.scale), flat(bias), EPSILON);
-        let blend = |running: &Tensor<1>, now: Tensor<1>| {
-            running.clone() * (1.0 - MOMENTUM) + now.without_autodiff() * MOMENTUM
-        };
-        (norm.mean, norm.variance) = (blend(&norm.mean, result.mean), blend(&norm.variance, result.variance));
-        result.output
+        // Written out, since Burn's own batch norm would transpose these rows several times.
+        let mean = product.clone().mean_dim(0);
+        let centred = product - mean.clone();
+        let variance = (centred.clone() * centred.clone()).mean_dim(0);
+        let now = [mean, variance.clone()].map(Tensor::without_autodiff);
+        let before = norm.running.take().unwrap_or_else(|| now.clone());
+        norm.running = Some([0, 1].map(|part| before[part].clone() * (1.0 - MOMENTUM) + now[part].clone() * MOMENTUM));
+        centred * (norm.scale.value.clone() / (variance + EPSILON).sqrt()) + bias.value.clone()
     }
 
     fn dropout(&mut self, share: f32, input: Tensor<2>) -> Tensor<2> {
-        let shape = input.dims();
-        let values = (0..shape[0] * shape[1])
-            .map(|_| if self.random.random::<f32>() < share { 0.0 } else { 1.0 / (1.0 - share) });
-        let mask = Matrix { shape, values: values.collect() }.tensor(&input.device());
+        let [rows, columns] = input.dims();
+        let values =
+            (0..rows * columns).map(|_| if self.random.random::<f32>() < share { 0.0 } else { 1.0 / (1.0 - share) });
+        let mask = matrix(values.collect(), columns, &input.device());
         input * mask
     }
 }
@@ -71,57 +82,92 @@ pub(super) struct Learner {
     plan: Plan,
     layers: Layers,
     training: Training,
+    /// The first this many outputs compete. The rest are left alone.
+    classes: usize,
     /// For weights, which decay, and for scales and biases, which do not.
     optimizers: [AdamW; 2],
     losses: Vec<Tensor<1>>,
 }
 
 impl Learner {
-    pub fn new(plan: Plan, training: &Training, device: &Device, mut random: Random) -> Self {
-        let parameter = |shape: [usize; 2], values| Parameter {
-            value: Matrix { shape, values }.tensor(device).require_grad(),
-            state: None,
-        };
-        let plain = device.clone().without_autodiff();
-        let layers = plan.affines.iter().map(|affine| {
+    /// Starts from random weights, or carries on from learnt ones, whose batch norm stays folded in.
+    pub fn new(
+        plan: Plan,
+        learnt: Option<&[Learnt]>,
+        training: &Training,
+        classes: usize,
+        device: &Device,
+        mut random: Random,
+    ) -> Self {
+        let layers = plan.affines.iter().enumerate().map(|(index, affine)| {
             let (outputs, limit) = (affine.outputs, (1.0 / affine.inputs as f32).sqrt());
-            Layer {
-                weight: parameter(
-                    [affine.inputs, outputs],
-                    (0..affine.inputs * outputs).map(|_| random.random_range(-limit..limit)).collect(),
-                ),
-                bias: parameter([1, outputs], vec![0.0; outputs]),
-                norm: affine.normalised.then(|| Norm {
-                    scale: parameter([1, outputs], vec![1.0; outputs]),
-                    mean: Tensor::zeros([outputs], &plain),
-                    variance: Tensor::zeros([outputs], &plain),
-                }),
-            }
+            let row = |value: f32| matrix(vec![value; outputs], outputs, device);
+            let fresh = || {
+                [
+                    matrix(
+                        (0..affine.inputs * outputs).map(|_| random.random_range(-limit..limit)).collect(),
+                        outputs,
+                        device,
+                    ),
+                    row(0.0),
+                ]
+            };
+            let [weight, bias] = learnt.map_or_else(fresh, |learnt| learnt[index].tensors(device)).map(Parameter::new);
+            let norm = (affine.normalised && learnt.is_none())
+                .then(|| Norm { scale: Parameter::new(row(1.0)), running: None });
+            Layer { weight, bias, norm }
         });
         let layers = layers.collect();
         let optimizers = [training.weight_decay, 0.0]
             .map(|decay| AdamWConfig::new().with_weight_decay(decay).with_epsilon(1e-8).build());
-        Self { plan, layers: Layers { layers, random }, training: training.clone(), optimizers, losses: Vec::new() }
+        Self { plan, layers: Layers { layers, random }, training: *training, classes, optimizers, losses: Vec::new() }
+    }
+
+    fn loss(&self, logits: Tensor<2>, targets: &[Target]) -> Tensor<1> {
+        let (logits, classes) = (logits.narrow(1, 0, self.classes), self.classes);
+        let wanted = |others: f32, own: f32| {
+            let share = |target: &Target, class: usize| {
+                target.iter().filter(|(own, _)| *own == class).map(|(_, share)| share).sum::<f32>()
+            };
+            let rows = targets
+                .iter()
+                .flat_map(|target| (0..classes).map(move |class| others + (own - others) * share(target, class)));
+            matrix(rows.collect(), classes, &logits.device())
+        };
+        match self.training.loss {
+            Loss::CrossEntropy(smoothing) => {
+                let wanted = wanted(smoothing / classes as f32, 1.0 - smoothing + smoothing / classes as f32);
+                (log_softmax(logits, 1) * wanted).sum() / -(targets.len() as f32)
+            }
+            Loss::SquaredHinge(penalty) => {
+                let signs = wanted(1.0, -1.0);
+                let misses = relu(logits * signs + 1.0).square().sum() / targets.len() as f32;
+                self.layers
+                    .layers
+                    .iter()
+                    .fold(misses, |loss, layer| loss + layer.weight.value.clone().square().sum() * penalty)
+            }
+        }
     }
 
     /// One step on a batch, `done` of the way through training.
-    pub fn step(&mut self, batch: Vec<f32>, targets: &[usize], done: f32) {
+    pub fn step(&mut self, batch: Vec<f32>, targets: &[Target], done: f32) {
         let logits = self.plan.forward(batch, &mut self.layers);
-        let ([clips, outputs], smoothing) = (logits.dims(), self.training.label_smoothing);
-        let mut wanted = vec![smoothing / outputs as f32; clips * outputs];
-        targets.iter().enumerate().for_each(|(clip, target)| wanted[clip * outputs + target] += 1.0 - smoothing);
-        let wanted = Tensor::from_data(TensorData::new(wanted, [clips, outputs]), &logits.device());
-        let loss = (log_softmax(logits, 1) * wanted).sum() * (-1.0 / clips as f32);
+        let loss = self.loss(logits, targets);
         let mut gradients = loss.backward();
         self.losses.push(loss.without_autodiff());
 
         let falling = ((done - WARM_UP).max(0.0) / (1.0 - WARM_UP) * std::f32::consts::FRAC_PI_2).cos().powi(2);
-        let rate = f64::from(self.training.learning_rate * falling * (0.04 + done / WARM_UP).min(1.0));
-        let mut update = |parameter: &mut Parameter, optimizer: &AdamW| {
+        let schedule = if self.training.annealed { falling * (0.04 + done / WARM_UP).min(1.0) } else { 1.0 };
+        let rate = self.training.learning_rate * schedule;
+        let mut update = |parameter: &mut Parameter, adam: &AdamW| {
             let gradient = parameter.value.grad_remove(&mut gradients).expect("every parameter takes part in the loss");
-            let (value, state) =
-                optimizer.step(rate, parameter.value.clone().without_autodiff(), gradient, parameter.state.take());
-            *parameter = Parameter { value: value.autodiff().require_grad(), state };
+            let value = parameter.value.clone().without_autodiff();
+            let (value, state) = match self.training.optimiser {
+                Optimiser::AdamW => adam.step(rate.into(), value, gradient, parameter.state.take()),
+                Optimiser::Sgd => (value - gradient * rate, None),
+            };
+            *parameter = Parameter { state, ..Parameter::new(value) };
         };
         for layer in &mut self.layers.layers {
             update(&mut layer.weight, &self.optimizers[0]);
@@ -135,23 +181,27 @@ impl Learner {
         Ok(read(Tensor::cat(std::mem::take(&mut self.losses), 0).mean()).await?[0])
     }
 
-    /// The weights as a file holds them: batch norm folded in, and rounded to half precision.
-    pub async fn finish(self) -> Result<Vec<[Matrix; 2]>, String> {
+    /// The weights as a file holds them: batch norm folded in, and rounded to eight bits.
+    pub async fn finish(self) -> Result<Vec<Learnt>, String> {
         let mut layers = Vec::new();
         for Layer { weight, bias, norm } in self.layers.layers {
             let (mut weight, mut bias) = (weight.value.without_autodiff(), bias.value.without_autodiff());
-            if let Some(Norm { scale, mean, variance }) = norm {
-                let gain = scale.value.without_autodiff() / (variance + EPSILON).sqrt().unsqueeze();
-                (weight, bias) = (weight * gain.clone(), bias - mean.unsqueeze() * gain);
+            if let Some(Norm { scale, running: Some([mean, variance]) }) = norm {
+                let gain = scale.value.without_autodiff() / (variance + EPSILON).sqrt();
+                (weight, bias) = (weight * gain.clone(), bias - mean * gain);
             }
-            layers.push([rounded(weight).await?, rounded(bias).await?]);
+            let (weights, bias) = (read(weight).await?, read(bias).await?);
+            let largest = |output: usize| {
+                weights[output..].iter().step_by(bias.len()).fold(1e-20, |most, weight| weight.abs().max(most))
+            };
+            let scales: Vec<f32> = (0..bias.len()).map(|output| largest(output) / 127.0).collect();
+            let weights = weights
+                .iter()
+                .zip(scales.iter().cycle())
+                .map(|(weight, scale)| (weight / scale).round() as i8)
+                .collect();
+            layers.push(Learnt { weights, scales, bias });
         }
         Ok(layers)
     }
-}
-
-async fn rounded(tensor: Tensor<2>) -> Result<Matrix, String> {
-    let shape = tensor.dims();
-    let round = |value: f32| f16::from_f32(value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32())).to_f32();
-    Ok(Matrix { shape, values: read(tensor).await?.into_iter().map(round).collect() })
 }

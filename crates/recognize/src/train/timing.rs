@@ -1,6 +1,6 @@
 //! Learns from the clips how long their gestures last and how long they pause inside.
 
-use handwave_recipe::{BACKGROUND, Front, is_idle};
+use handwave_recipe::{BACKGROUND, is_idle};
 use handwave_signal::{
     Kind, SignalError,
     listen::Timing,
@@ -18,10 +18,10 @@ const PAUSES: [f32; 6] = [0.8, 1.0, 1.3, 1.6, 2.0, 2.5];
 const MOST: f32 = 0.95;
 
 /// The timing for a stream, and the span that a network should look at.
-pub(super) fn learn(front: &Front, examples: &[&Example]) -> Result<(Timing, f32), SignalError> {
-    let usual = Timing::usual(front.kind()).segmenter;
+pub(super) fn learn(kind: Kind, examples: &[&Example]) -> Result<(Timing, f32), SignalError> {
+    let usual = Timing::usual(kind).segmenter;
     let measure = |example: &&Example| {
-        let spectrogram = Spectrogram::of(&example.clip, front)?;
+        let spectrogram = Spectrogram::usual(&example.clip)?;
         let found = PAUSES.map(|factor| {
             main_segment(&spectrogram, SegmenterSettings { pause_secs: usual.pause_secs * factor, ..usual })
         });
@@ -33,7 +33,7 @@ pub(super) fn learn(front: &Front, examples: &[&Example]) -> Result<(Timing, f32
     let measured: Vec<Option<(f32, f32)>> = gestures.map(measure).collect::<Result<_, SignalError>>()?;
     let (mut pauses, mut lengths): (Vec<f32>, Vec<f32>) = measured.into_iter().flatten().unzip();
 
-    let (margin_secs, shortest_secs) = if front.kind() == Kind::Sonar { (0.2, 0.8) } else { (0.05, 0.24) };
+    let (margin_secs, shortest_secs) = if kind == Kind::Sonar { (0.2, 0.8) } else { (0.05, 0.24) };
     let span_secs = (quantile(&mut lengths, MOST) + margin_secs).clamp(shortest_secs, 6.0);
     let pause_secs = quantile(&mut pauses, MOST).max(usual.pause_secs * PAUSES[0]);
     Ok((
@@ -44,13 +44,13 @@ pub(super) fn learn(front: &Front, examples: &[&Example]) -> Result<(Timing, f32
 
 /// The seconds and the summed salience of the segment that has the most.
 fn main_segment(spectrogram: &Spectrogram, settings: SegmenterSettings) -> (f32, f32) {
-    let mut segmenter = Segmenter::new(settings, spectrogram.frame_rate_hz());
+    let mut segmenter = Segmenter::new(settings, spectrogram.frame_rate_hz);
     let mut segments: Vec<_> =
-        spectrogram.activity_db().iter().filter_map(|&activity| segmenter.step(activity)).collect();
+        spectrogram.activity_db.iter().filter_map(|&activity| segmenter.step(activity)).collect();
     segments.extend(segmenter.close());
     let measured = segments.into_iter().map(|frames| {
-        let salience = &spectrogram.salience()[frames.start as usize..frames.end as usize];
-        (salience.len() as f32 / spectrogram.frame_rate_hz() as f32, salience.iter().sum::<f32>())
+        let salience = &spectrogram.salience[frames.start as usize..frames.end as usize];
+        (salience.len() as f32 / spectrogram.frame_rate_hz as f32, salience.iter().sum::<f32>())
     });
     measured.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }

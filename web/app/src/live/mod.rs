@@ -5,16 +5,22 @@ mod news;
 mod takes;
 pub mod trouble;
 
-use std::{collections::VecDeque, ops::Range, sync::Arc};
+use std::{
+    collections::{HashMap, VecDeque},
+    ops::Range,
+    sync::Arc,
+};
 
+use futures::channel::oneshot;
 use gloo::events::EventListener;
 use handwave_audio::{Choice, Devices, Microphone};
 use handwave_plots::scroll::Scroll;
-use handwave_recipe::{Detection, Header};
+use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report, probe::Probe};
 use handwave_study::Id;
 use handwave_wire::{
     Js, Worker,
+    jobs::Excerpt,
     live::{self, Answer, Compute, GpuWish, Request, Source, Stream},
     now_ms,
 };
@@ -60,7 +66,10 @@ pub struct Inner {
     worker: Option<Worker<Request>>,
     microphone: Option<Microphone>,
     file: Option<File>,
-    model_file: Option<Blob>,
+    pub model_file: Option<Blob>,
+    /// Who waits for a clip from the worker, by ticket.
+    keeping: HashMap<u32, oneshot::Sender<Result<Excerpt, String>>>,
+    tickets: u32,
     /// The model files that the worker has yet to answer for, with their names.
     loading: VecDeque<(String, Blob)>,
     /// Counts sources, so that late news of an earlier one is ignored.
@@ -76,7 +85,7 @@ pub struct Live {
     pub status: RwSignal<Status>,
     pub input: RwSignal<Input>,
     pub model_name: RwSignal<String>,
-    pub model: RwSignal<Option<Arc<Header>>>,
+    pub model: RwSignal<Option<Arc<Summary>>>,
     pub stream: RwSignal<Option<Stream>>,
     pub report: RwSignal<Option<Report>>,
     pub answer: RwSignal<Option<Answer>>,
@@ -86,6 +95,11 @@ pub struct Live {
     pub compute: RwSignal<Compute>,
     /// `None` until the page or the user has decided.
     pub gpu_wish: RwSignal<Option<GpuWish>>,
+    pub sensitivity: RwSignal<f32>,
+    /// The latest motion that has finished, whether it was a gesture or not.
+    pub motion: RwSignal<Option<Range<f64>>>,
+    /// How far the stream has come, to a tenth of a second.
+    pub clock: RwSignal<f64>,
     pub gaps: RwSignal<u32>,
     /// When the take that is being recorded began.
     pub take: RwSignal<Option<f64>>,
@@ -107,6 +121,8 @@ impl Live {
             microphone: None,
             file: None,
             model_file: None,
+            keeping: HashMap::new(),
+            tickets: 0,
             loading: VecDeque::new(),
             run: 0,
             secs: 0.0,
@@ -125,6 +141,9 @@ impl Live {
             log: RwSignal::default(),
             compute: RwSignal::default(),
             gpu_wish: RwSignal::default(),
+            sensitivity: RwSignal::new(USUAL_SENSITIVITY),
+            motion: RwSignal::default(),
+            clock: RwSignal::default(),
             gaps: RwSignal::default(),
             take: RwSignal::default(),
             kept: RwSignal::default(),
@@ -174,7 +193,7 @@ impl Live {
 
     /// Follows the model when it is called from a view.
     pub fn kind(self) -> Kind {
-        self.model.read().as_ref().map_or(Kind::Sonar, |header| header.kind())
+        self.model.read().as_ref().map_or(Kind::Sonar, |model| model.kind)
     }
 
     /// Whether the speaker is playing the probe or the tone.
@@ -189,7 +208,12 @@ impl Live {
     }
 
     fn send_with(self, request: &Request, transfer: js_sys::Array) {
-        let start = || Worker::start(live::WORKER, move |reply| self.on_reply(reply));
+        let start = || {
+            let worker = Worker::start(live::WORKER, move |reply| self.on_reply(reply));
+            worker.send(&Request::Sensitivity(self.sensitivity.get_untracked()));
+            worker.send(&Request::Gpu(self.gpu_wish.get_untracked().unwrap_or(GpuWish::Off)));
+            worker
+        };
         self.inner.write_value().worker.get_or_insert_with(start).send_with(request, transfer);
     }
 
@@ -228,6 +252,8 @@ impl Live {
         self.shown.set(None);
         self.report.set(None);
         self.gaps.set(0);
+        self.motion.set(None);
+        self.clock.set(0.0);
         let file = self.inner.read_value().file.clone();
         let (status, source) = match (self.input.get_untracked(), file) {
             (Input::File(_), Some(file)) => (Status::Searching(0.0), Source::File(Js(file))),
@@ -297,6 +323,15 @@ impl Live {
                 self.send(&Request::Replay((secs - 2.0).max(0.0)))
             }
             _ => self.start(),
+        }
+    }
+
+    /// An open file is searched again, since its log depends on this.
+    pub fn set_sensitivity(self, sensitivity: f32) {
+        self.sensitivity.set(sensitivity);
+        self.send(&Request::Sensitivity(sensitivity));
+        if matches!(*self.input.read_untracked(), Input::File(_)) && !self.log.read_untracked().is_empty() {
+            self.start();
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use handwave_recipe::Header;
+use handwave_recipe::Summary;
 use handwave_wire::live::Request;
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
@@ -30,7 +30,7 @@ impl Live {
     /// Until it has arrived there is no model, so that Start waits for it.
     pub fn load_shipped(self, name: &'static str) {
         let was_running = untrack(|| self.is_running()) || self.status.get_untracked() == Status::Ended;
-        let before = self.model.get_untracked().map(|header| header.kind());
+        let before = self.model.get_untracked().map(|header| header.kind);
         let carries_on = before.is_some_and(|kind| (kind == handwave_signal::Kind::Scratch) == (name == "taps"));
         if !carries_on {
             self.stop(None);
@@ -41,8 +41,6 @@ impl Live {
             }
         }
         self.model_name.set(name.into());
-        // The worker downloads while the model does.
-        self.send(&Request::Gpu(self.gpu_wish.get_untracked().unwrap_or(handwave_wire::live::GpuWish::Off)));
         spawn_local(async move {
             match fetch(&format!("models/{name}.safetensors")).await {
                 Ok(file) if self.model_name.get_untracked() == name => self.load_model(name.into(), file),
@@ -81,22 +79,24 @@ impl Live {
         }
     }
 
-    pub(super) fn on_model(self, loaded: Result<Box<Header>, String>) {
+    pub(super) fn on_model(self, loaded: Result<Summary, String>) {
         let Some((name, file)) = self.inner.write_value().loading.pop_front() else { return };
         let header = match loaded {
-            Ok(header) => Arc::new(*header),
+            Ok(header) => Arc::new(header),
             Err(cause) if self.model.read_untracked().is_none() => {
                 return self.fail(Trouble::Engine(format!("{name}: {cause}")));
             }
             Err(cause) => return self.notices.problem(format!("{name}: {cause}.")),
         };
-        let same_kind = self.model.get_untracked().is_some_and(|before| before.kind() == header.kind());
+        let same_kind = self.model.get_untracked().is_some_and(|before| before.kind == header.kind);
         self.inner.write_value().model_file = Some(file);
         self.model_name.set(name);
         self.answer.set(None);
         self.model.set(Some(header));
-        // A microphone needs no new sound check for another model of the same kind.
-        let carries_on = same_kind && self.input.get_untracked() == Input::Microphone;
+        // A live source carries on with another model of the same kind, and needs no new sound check.
+        let carries_on = same_kind
+            && !matches!(*self.input.read_untracked(), Input::File(_))
+            && self.status.get_untracked() != Status::Loading;
         if !carries_on && (untrack(|| self.is_running()) || self.status.get_untracked() == Status::Ended) {
             self.start();
         } else if !same_kind {

@@ -30,7 +30,9 @@ impl Live {
         match reply {
             Ok(Reply::Model(header)) => self.on_model(header),
             Ok(Reply::Compute(compute)) => self.compute.set(compute),
-            Ok(Reply::Kept(clip)) => self.on_kept(clip),
+            Ok(Reply::Kept { ticket, clip }) => {
+                drop(self.inner.write_value().keeping.remove(&ticket).map(|waiting| waiting.send(clip)))
+            }
             Ok(Reply::Source { run, news }) if run == self.inner.read_value().run => self.on_news(news),
             Ok(Reply::Source { .. }) => {}
             // Later, since this is the worker's own listener.
@@ -38,7 +40,7 @@ impl Live {
                 self.fail(Trouble::Engine(cause));
                 self.model.set(None);
                 self.compute.set(Compute::default());
-                self.inner.update_value(|inner| (inner.worker, inner.loading) = Default::default());
+                self.inner.update_value(|inner| (inner.worker, inner.loading, inner.keeping) = Default::default());
             }),
         }
     }
@@ -61,6 +63,9 @@ impl Live {
                     inner.microphone.is_some() && now_ms() > inner.active_ms + IDLE_MS
                 };
                 self.limit_take(secs);
+                if (secs - self.clock.get_untracked()).abs() >= 0.1 {
+                    self.clock.set(secs);
+                }
                 if idle {
                     self.stop(Some("Stopped after a quarter of an hour without a gesture."));
                 }
@@ -111,6 +116,9 @@ impl Live {
                 });
             }
             self.try_gpu();
+        }
+        if matches!(answer.stage, Stage::Finished | Stage::Replayed) {
+            self.motion.set(Some(answer.secs.clone()));
         }
         if answer.stage != Stage::Found {
             // The hand going back after a gesture is not what just happened.

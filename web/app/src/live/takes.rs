@@ -1,8 +1,11 @@
 //! Turning what was heard into clips.
 
+use std::ops::Range;
+
+use futures::channel::oneshot;
 use handwave_signal::Kind;
 use handwave_wire::{
-    jobs::{Excerpt, Labelled},
+    jobs::Labelled,
     live::{LONGEST_TAKE_SECS, Request},
 };
 use leptos::prelude::*;
@@ -26,7 +29,7 @@ impl Live {
             let end = self.inner.read_value().secs;
             // A microphone would hear the click on the button, and take it for a tap.
             let margin = if untrack(|| self.kind()) == Kind::Sonar { MARGIN_SECS } else { -0.1 };
-            self.send(&Request::Keep((start - margin).max(0.0)..end + margin));
+            self.keep_and_show(start - margin..end + margin);
         }
     }
 
@@ -38,16 +41,40 @@ impl Live {
 
     /// Keeps the latest gesture, or failing that the last few seconds.
     pub fn keep_recent(self) {
-        let (now, segment) = self.inner.with_value(|inner| (inner.secs, inner.last_segment.clone()));
-        let recent = segment.filter(|secs| (now - LONGEST_TAKE_SECS..=now).contains(&secs.start));
-        let secs = recent.map_or(now - RECENT_SECS..now, |secs| secs.start - MARGIN_SECS..secs.end + MARGIN_SECS);
-        self.send(&Request::Keep(secs.start.max(0.0)..secs.end));
+        let now = self.inner.read_value().secs;
+        self.keep_and_show(self.recent().map_or(now - RECENT_SECS..now, Self::with_margin));
     }
 
-    pub(super) fn on_kept(self, excerpt: Result<Excerpt, String>) {
+    /// The latest gesture or other motion, while the worker still has its sound.
+    pub fn recent(self) -> Option<Range<f64>> {
+        let inner = self.inner.read_value();
+        inner.last_segment.clone().filter(|secs| (inner.secs - LONGEST_TAKE_SECS..=inner.secs).contains(&secs.start))
+    }
+
+    pub fn with_margin(secs: Range<f64>) -> Range<f64> {
+        secs.start - MARGIN_SECS..secs.end + MARGIN_SECS
+    }
+
+    /// Asks for these seconds of the stream at once, and gives them as a clip that is not stored yet.
+    pub fn keep(self, secs: Range<f64>, label: String) -> impl Future<Output = Result<Labelled, String>> {
+        let (sender, clip) = oneshot::channel();
+        let ticket = {
+            let mut inner = self.inner.write_value();
+            inner.tickets += 1;
+            let ticket = inner.tickets;
+            inner.keeping.insert(ticket, sender);
+            ticket
+        };
+        self.send(&Request::Keep { ticket, secs: secs.start.max(0.0)..secs.end });
+        async move {
+            Ok(Labelled { excerpt: clip.await.map_err(|_| "the worker stopped")??, label, participant: String::new() })
+        }
+    }
+
+    fn keep_and_show(self, secs: Range<f64>) {
+        let clip = self.keep(secs, String::new());
         self.library.attempt("The clip was not kept", async move {
-            let clip = Labelled { excerpt: excerpt?, label: String::new(), participant: String::new() };
-            match self.library.add(vec![clip]).await?.pop() {
+            match self.library.add(vec![clip.await?]).await?.pop() {
                 Some(id) => self.kept.set(Some(id)),
                 None => self.notices.news("That is among your clips already.".into()),
             }

@@ -8,6 +8,7 @@ use web_sys::{File, HtmlInputElement};
 use crate::{
     browser::{files, percent},
     live::{Input, Live, SHIPPED, Status},
+    shelf::Shelf,
 };
 
 /// Looks like a button, and opens the browser's file picker.
@@ -41,15 +42,24 @@ pub fn Controls() -> impl IntoView {
     let shipped = move |(name, title): (&'static str, &'static str)| {
         view! { <option value=name prop:selected=move || live.model_name.get() == name>{title}</option> }
     };
+    let shelf: Shelf = expect_context();
     let own = move || {
-        let name = Some(live.model_name.get()).filter(|name| SHIPPED.iter().all(|(shipped, _)| shipped != name))?;
-        Some(view! { <option selected>{name}</option> })
+        let present = live.model_name.get();
+        let mut names: Vec<String> = shelf.models.read().iter().map(|kept| kept.name.clone()).collect();
+        if !names.contains(&present) && SHIPPED.iter().all(|(shipped, _)| *shipped != present) {
+            names.push(present.clone());
+        }
+        names
+            .into_iter()
+            .map(|name| view! { <option prop:selected=name == present value=name.clone()>{name.clone()}</option> })
+            .collect_view()
     };
     let choose_model = move |event| {
-        SHIPPED
-            .iter()
-            .filter(|(name, _)| *name == event_target_value(&event))
-            .for_each(|(name, _)| live.load_shipped(name))
+        let name = event_target_value(&event);
+        match SHIPPED.iter().find(|(shipped, _)| *shipped == name) {
+            Some((name, _)) => live.load_shipped(name),
+            None => shelf.listen_with(&name),
+        }
     };
     let act = move |act: String| {
         let title = act.clone();

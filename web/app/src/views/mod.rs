@@ -7,6 +7,7 @@ mod notices;
 mod results;
 mod settings;
 mod stage;
+mod work;
 
 pub use clip::{ClipCard, LabelList};
 pub use controls::{Controls, FileButton};
@@ -14,3 +15,4 @@ pub use notices::{NoticeBoard, Notices};
 pub use results::{Log, Probabilities};
 pub use settings::Settings;
 pub use stage::Stage;
+pub use work::{ReportView, WorkProgress};

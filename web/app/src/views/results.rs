@@ -1,6 +1,6 @@
 //! What the networks say: live probabilities, and the log of gestures.
 
-use handwave_recipe::{Detection, Header};
+use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use leptos::{html, prelude::*};
 
 use crate::{
@@ -11,8 +11,8 @@ use crate::{
 #[component]
 pub fn Probabilities() -> impl IntoView {
     let live: Live = expect_context();
-    let table = move |header: &Header| {
-        let mut columns: Vec<String> = header.recipe.members.iter().map(|member| member.name.clone()).collect();
+    let table = move |header: &Summary| {
+        let mut columns: Vec<String> = header.voters.clone();
         if columns.len() > 1 {
             columns.push("Vote".into());
         }
@@ -38,7 +38,17 @@ pub fn Probabilities() -> impl IntoView {
             </table>
         }
     };
-    view! { <section class="card"><h2>"Probabilities"</h2>{move || live.model.get().map(|header| table(&header))}</section> }
+    let slide = move |event| live.set_sensitivity(event_target_value(&event).parse().unwrap_or(USUAL_SENSITIVITY));
+    view! {
+        <section class="card">
+            <h2>"Probabilities"</h2>
+            {move || live.model.get().map(|header| table(&header))}
+            <label class="slider" title="Lower it if stray movements count as gestures, and raise it if gestures are missed">
+                "Sensitivity"
+                <input type="range" min="0" max="1" step="0.05" prop:value=live.sensitivity on:change=slide />
+            </label>
+        </section>
+    }
 }
 
 #[component]

@@ -24,7 +24,11 @@ fn axis(side: &'static str, ticks: Vec<Tick>) -> impl IntoView {
 
 /// Sonar shows magnitude, phase, motion and the echo's waveform; scratch input a Mel spectrogram and its waveform.
 #[component]
-pub fn Stage() -> impl IntoView {
+pub fn Stage(
+    /// While this holds a prompt, that is shown instead of what the model recognises.
+    #[prop(optional, into)]
+    prompt: Signal<Option<(String, bool)>>,
+) -> impl IntoView {
     let live: Live = expect_context();
     let [magnitude, phase, motion, wave] = [(); 4].map(|()| NodeRef::<html::Canvas>::new());
     let reading = RwSignal::new([0, 0]);
@@ -98,8 +102,13 @@ pub fn Stage() -> impl IntoView {
 
     let simulated = Memo::new(move |_| live.input.get() == Input::Simulated && live.status.get() == Status::Listening);
     let gesture = move || {
+        if let Some((text, ready)) = prompt.get() {
+            return Some(
+                view! { <div class="gesture prompt" class:ready=ready aria-hidden="true">{text}</div> }.into_any(),
+            );
+        }
         let (_, detection) = live.shown.get()?;
-        Some(view! { <div class="gesture" aria-hidden="true">{detection.label}</div> })
+        Some(view! { <div class="gesture" aria-hidden="true">{detection.label}</div> }.into_any())
     };
     view! {
         <section class="stage" class:scratch=move || kind.get() == Kind::Scratch aria-label="Live signal">

@@ -102,7 +102,9 @@ impl Open<'_> {
         loop {
             match self.run.order()? {
                 Order::Replay(secs) => return Some(secs),
-                Order::Keep(secs) => reply(&Reply::Kept(self.excerpt(secs).map_err(|error| error.to_string()))),
+                Order::Keep(ticket, secs) => {
+                    reply(&Reply::Kept { ticket, clip: self.excerpt(secs).map_err(|error| error.to_string()) })
+                }
                 _ => {}
             }
         }

@@ -31,8 +31,8 @@ enum Order {
     },
     Perform(String),
     Replay(f64),
-    Keep(Range<f64>),
-    /// The model has changed, and with it how gestures are cut.
+    Keep(u32, Range<f64>),
+    /// The model or the sensitivity has changed, and with it how gestures are cut.
     Retime,
 }
 
@@ -54,7 +54,10 @@ impl Run {
     }
 
     fn hearing(&self) -> Result<(Kind, Timing), String> {
-        self.networks.header().map(|header| (header.kind(), header.timing)).ok_or("no model is loaded".into())
+        self.networks
+            .header()
+            .map(|header| (header.kind(), header.at_sensitivity(self.networks.sensitivity.get()).0))
+            .ok_or("no model is loaded".into())
     }
 }
 
@@ -103,7 +106,11 @@ pub fn serve() {
             Request::Pointer { right, toward, jump } => Order::Pointer { right, toward, jump },
             Request::Perform(act) => Order::Perform(act),
             Request::Replay(secs) => Order::Replay(secs),
-            Request::Keep(secs) => Order::Keep(secs),
+            Request::Keep { ticket, secs } => Order::Keep(ticket, secs),
+            Request::Sensitivity(sensitivity) => {
+                networks.sensitivity.set(sensitivity);
+                Order::Retime
+            }
         };
         // A source that has failed takes no more orders.
         drop(running.as_ref().map(|running| running.1.unbounded_send(order)));

@@ -10,7 +10,7 @@ use futures::{
     channel::mpsc::{self, UnboundedReceiver, UnboundedSender},
 };
 use gloo::timers::future::TimeoutFuture;
-use handwave_recipe::{Header, Prediction};
+use handwave_recipe::{Header, Prediction, Summary, USUAL_SENSITIVITY};
 use handwave_recognize::{Device, Model, Runner};
 use handwave_signal::listen::Segment;
 use handwave_wire::{
@@ -60,6 +60,7 @@ impl Gpu {
 }
 
 pub struct Networks {
+    pub sensitivity: Cell<f32>,
     /// The model on the CPU, and its file.
     model: RefCell<Option<(Rc<Runner>, Vec<u8>)>>,
     /// Here while it is ready and idle.
@@ -81,6 +82,7 @@ impl Networks {
     pub fn start() -> Rc<Self> {
         let (sender, mut questions) = mpsc::unbounded::<Question>();
         let networks = Rc::new(Self {
+            sensitivity: Cell::new(USUAL_SENSITIVITY),
             model: RefCell::default(),
             gpu: Cell::default(),
             wish: Cell::new(GpuWish::Off),
@@ -111,12 +113,12 @@ impl Networks {
     }
 
     /// Keeps the model that it had if this one is damaged.
-    pub fn load(self: &Rc<Self>, bytes: Vec<u8>) -> Result<Box<Header>, String> {
+    pub fn load(self: &Rc<Self>, bytes: Vec<u8>) -> Result<Summary, String> {
         let runner = Rc::new(Model::from_bytes(&bytes).map_err(|error| error.to_string())?.on(&Device::flex()));
         self.model.replace(Some((runner.clone(), bytes)));
         self.compute.take();
         self.wish(self.wish.get());
-        Ok(Box::new(runner.header().clone()))
+        Ok(runner.header().summary())
     }
 
     pub fn wish(self: &Rc<Self>, wish: GpuWish) {
@@ -192,8 +194,9 @@ impl Networks {
             return;
         }
         let answer = |prediction: Prediction| {
-            let detection =
-                prediction.detection(runner.header(), segment.secs.clone()).filter(|_| stage != Stage::UnderWay);
+            let detection = prediction
+                .detection(runner.header(), self.sensitivity.get(), segment.secs.clone())
+                .filter(|_| stage != Stage::UnderWay);
             News::Answer(Answer { stage, secs: segment.secs, prediction, detection, on_gpu })
         };
         reply(&Reply::Source { run, news: prediction.map_or_else(News::Failed, answer) });

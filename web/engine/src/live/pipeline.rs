@@ -97,7 +97,7 @@ pub struct Recorder {
     origin: Origin,
     past: Ring<f32>,
     /// Clips whose end has not come yet.
-    wanted: Vec<Range<f64>>,
+    wanted: Vec<(u32, Range<f64>)>,
 }
 
 impl Recorder {
@@ -110,7 +110,7 @@ impl Recorder {
     pub fn obey(&mut self, mut other: impl FnMut(Order)) -> Result<(), String> {
         while let Some(order) = self.pipeline.run.order() {
             match order {
-                Order::Keep(secs) => self.wanted.push(secs),
+                Order::Keep(ticket, secs) => self.wanted.push((ticket, secs)),
                 Order::Retime => self.pipeline.restart()?,
                 order => other(order),
             }
@@ -125,8 +125,8 @@ impl Recorder {
     }
 
     fn keep_until(&mut self, now_secs: f64) {
-        for secs in self.wanted.extract_if(.., |secs| secs.end <= now_secs).collect::<Vec<_>>() {
-            reply(&Reply::Kept(self.clip(secs).map_err(|error| error.to_string())));
+        for (ticket, secs) in self.wanted.extract_if(.., |(_, secs)| secs.end <= now_secs).collect::<Vec<_>>() {
+            reply(&Reply::Kept { ticket, clip: self.clip(secs).map_err(|error| error.to_string()) });
         }
     }
 

@@ -1,0 +1,88 @@
+//! Printing and saving a report.
+
+use std::path::PathBuf;
+
+use handwave_recognize::train::Example;
+use handwave_report::{Report, Run};
+use serde_json::{Value, json};
+
+use crate::output::{Destination, Output};
+
+#[derive(clap::Args)]
+pub struct ReportFiles {
+    /// Write the report as one self-contained HTML file. It holds pictures and sounds of clips
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write each clip's prediction, fold and seed as CSV, and the figures as SVG, into this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+}
+
+impl ReportFiles {
+    /// Fails at once if a file cannot be written, and not after the work.
+    pub fn check(&self) -> anyhow::Result<()> {
+        let table = self.save.as_ref().map(|folder| folder.join("predictions.csv"));
+        self.report.iter().chain(&table).try_for_each(|path| Destination::new(path).map(drop))
+    }
+
+    pub fn deliver(&self, report: &Report, title: &str, examples: &[&Example], output: &Output) -> anyhow::Result<()> {
+        report.warnings.iter().for_each(|warning| output.note(warning));
+        report.runs.iter().for_each(|run| print(report, run, output));
+        if let Some(path) = &self.report {
+            let clips: Vec<_> = examples.iter().map(|example| &example.clip).collect();
+            Destination::new(path)?.write(report.html(title, &clips).as_bytes())?;
+        }
+        match &self.save {
+            Some(folder) => {
+                report.files().iter().try_for_each(|(name, bytes)| Destination::new(&folder.join(name))?.write(bytes))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn print(report: &Report, run: &Run, output: &Output) {
+    let metrics = report.metrics(run);
+    let (accuracy, (low, high)) = (metrics.accuracy, metrics.interval);
+    let mut text = format!(
+        "{}: {:.1}% ({:.1} to {:.1}) of {} clips; {}",
+        run.name,
+        100.0 * accuracy,
+        100.0 * low,
+        100.0 * high,
+        metrics.clips,
+        run.split
+    );
+    let members = || run.voters.iter().cloned().zip(metrics.voters.iter().copied());
+    text.extend(
+        members()
+            .filter(|_| run.voters.len() > 1)
+            .map(|(name, accuracy)| format!("\n  {name} alone: {:.1}%", 100.0 * accuracy)),
+    );
+    text.extend(run.trials.iter().map(|trial| {
+        let chosen = if run.chose(trial) { ", chosen" } else { "" };
+        format!(
+            "\n  fold {}, {}: {:.1}% on validation clips{chosen}",
+            trial.fold + 1,
+            trial.settings,
+            100.0 * trial.accuracy
+        )
+    }));
+
+    let classes = run.labels.iter().zip(&metrics.classes);
+    let classes = classes.map(|(label, it)| {
+        (label.clone(), json!({ "precision": it.precision, "recall": it.recall, "f1": it.f1, "tests": it.tests }))
+    });
+    let sweep = run.trials.iter().map(
+        |it| json!({ "fold": it.fold + 1, "settings": it.settings, "accuracy": it.accuracy, "chosen": run.chose(it) }),
+    );
+    let json = json!({
+        "recipe": run.name, "accuracy": accuracy, "interval": [low, high], "clips": metrics.clips, "split": run.split, "seed": report.seed,
+        "members": members().collect::<Value>(),
+        "classes": classes.collect::<Value>(),
+        "people": metrics.people.iter().map(|(name, (accuracy, _))| (name.clone(), *accuracy)).collect::<Value>(),
+        "labels": run.labels, "confusion": metrics.confusion, "auc": metrics.auc(), "calibration_error": metrics.calibration_error,
+        "sweep": sweep.collect::<Value>(), "warnings": report.warnings,
+    });
+    output.result(json, text);
+}

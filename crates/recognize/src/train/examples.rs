@@ -1,0 +1,113 @@
+//! Models that hold their examples instead of learning from them.
+
+use half::f16;
+use handwave_recipe::{Classifier, Progress, Recipe};
+use handwave_signal::{SignalError, quantile};
+use rayon::prelude::*;
+
+use super::{Example, TrainError, class_of, resolve};
+use crate::{Model, features, templates::Matcher};
+
+/// This many examples of each class are enough to learn how far apart examples lie.
+const MEASURED_EACH: usize = 10;
+/// A motion is likelier no gesture once it is this many times further from every example than they are from their own kind.
+const REACH: f32 = 1.5;
+
+/// Each example's input, as a file will hold it.
+fn templates(recipe: &Recipe, examples: &[&Example]) -> Result<Vec<Vec<f32>>, SignalError> {
+    let rounded = |example: &&Example| {
+        Ok(features::inputs(&example.clip, recipe)?[0].iter().map(|&value| f16::from_f32(value).to_f32()).collect())
+    };
+    examples.par_iter().map(rounded).collect()
+}
+
+/// Takes the examples in.
+pub(super) fn add(
+    mut model: Model,
+    examples: &[&Example],
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Model, TrainError> {
+    for (chunk, some) in examples.chunks(64).enumerate() {
+        model.templates.extend(templates(&model.header.recipe, some)?);
+        on_progress(Progress { done: (chunk * 64 + some.len()) as f32 / examples.len() as f32, losses: Vec::new() });
+    }
+    let classes: Vec<usize> = examples.iter().map(|example| class_of(&model.header, &example.label)).collect();
+    model.header.templates.extend(classes);
+    measure(&mut model);
+    model.header.check()?;
+    Ok(model)
+}
+
+/// Learns from the distances between the examples what is too far to be a gesture, and which labels are too alike.
+fn measure(model: &mut Model) {
+    let header = &model.header;
+    let latest = |class: usize| {
+        (0..header.templates.len()).rev().filter(move |&index| header.templates[index] == class).take(MEASURED_EACH)
+    };
+    let chosen: Vec<usize> = (0..header.labels.len()).flat_map(latest).collect();
+    let templates: Vec<Vec<f32>> = chosen.iter().map(|&index| model.templates[index].clone()).collect();
+    let (count, distances) = (chosen.len(), all_pairs(&header.recipe, &templates));
+    let class = |item: usize| header.templates[chosen[item]];
+    let nearest = |item: usize, wanted: usize| {
+        (0..count)
+            .filter(|&other| other != item && class(other) == wanted)
+            .map(|other| distances[item * count + other])
+            .reduce(f32::min)
+    };
+    let by_class: Vec<Vec<Option<f32>>> =
+        (0..count).map(|item| (0..header.labels.len()).map(|wanted| nearest(item, wanted)).collect()).collect();
+
+    let mut own: Vec<f32> = (0..count).filter_map(|item| by_class[item][class(item)]).collect();
+    let foreign = |item: usize| {
+        by_class[item]
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| *other != class(item))
+            .filter_map(|(_, distance)| *distance)
+            .reduce(f32::min)
+    };
+    let mut others: Vec<f32> = (0..count).filter_map(foreign).collect();
+    // Takes in a row are more alike than later ones will be, so a few of them only half outweigh what is usual.
+    let usual = if let Classifier::Teach(teach) = &header.recipe.classifier {
+        teach.spread
+    } else {
+        quantile(&mut others, 0.5)
+    };
+    let trust = own.len() as f32 / (own.len() as f32 + 12.0);
+    let spread = usual + trust * (quantile(&mut own, 0.7) - usual);
+    let reach = REACH * spread;
+
+    // Two labels are too alike if a third of their examples are about as near to the other as to their own.
+    let confused = |item: usize, other: usize| {
+        let own = by_class[item][class(item)].unwrap_or(0.5 * spread);
+        by_class[item][other].is_some_and(|distance| distance < 1.05 * own)
+    };
+    let mut too_alike = Vec::new();
+    for (a, b) in (0..header.labels.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        let theirs = || (0..count).filter(|&item| class(item) == a || class(item) == b);
+        if 3 * theirs().filter(|&item| confused(item, a + b - class(item))).count() >= theirs().count() {
+            too_alike.push([a, b].map(|class| header.labels[class].clone()));
+        }
+    }
+    (model.header.reach, model.header.card.too_alike) = (reach, too_alike);
+}
+
+fn all_pairs(recipe: &Recipe, inputs: &[Vec<f32>]) -> Vec<f32> {
+    let matcher = Matcher::new(recipe, inputs).expect("only recipes that hold examples come here");
+    let (prepared, count) = (&matcher.templates, inputs.len());
+    let row = |a: usize| (0..a).map(|b| matcher.distance(&prepared[a], &prepared[b])).collect();
+    let lower: Vec<Vec<f32>> = (0..count).into_par_iter().with_max_len(4).map(row).collect();
+    (0..count * count)
+        .map(|at| (at / count, at % count))
+        .map(|(a, b)| if a == b { 0.0 } else { lower[a.max(b)][a.min(b)] })
+        .collect()
+}
+
+/// The recipe's distance between every two clips, row by row. Labels play no part.
+pub fn distances(recipe: &Recipe, examples: &[&Example]) -> Result<Vec<f32>, TrainError> {
+    if let Classifier::Networks { .. } = recipe.classifier {
+        return Err(TrainError::NoDistance(recipe.name.clone()));
+    }
+    let recipe = resolve(recipe, examples, 0)?.recipe;
+    Ok(all_pairs(&recipe, &templates(&recipe, examples)?))
+}

@@ -1,0 +1,72 @@
+use handwave_warp::{
+    Scaled,
+    cluster::{Scores, affinity_propagation},
+    dsw, euclidean,
+};
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+const SCALES: [f32; 6] = [0.1, 0.2, 0.4, 0.6, 0.8, 1.0];
+
+/// Every path, one by one.
+fn slow_dtw(a: &[f32], b: &[f32]) -> f32 {
+    match (a, b) {
+        ([], []) => 0.0,
+        ([x, a_rest @ ..], [y, b_rest @ ..]) => {
+            let cost = (x - y).abs();
+            (2.0 * cost + slow_dtw(a_rest, b_rest)).min(cost + slow_dtw(a_rest, b).min(slow_dtw(a, b_rest)))
+        }
+        _ => f32::INFINITY,
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn dtw_finds_the_cheapest_path(a in vec(-1.0..1.0f32, 1..7), b in vec(-1.0..1.0f32, 1..7)) {
+        let reversed = |values: &[f32]| values.iter().rev().copied().collect::<Vec<_>>();
+        let expected = slow_dtw(&reversed(&a), &reversed(&b)) / (a.len() + b.len()) as f32;
+        prop_assert!((euclidean(&a, &b, 1) - expected).abs() < 1e-3);
+    }
+
+    #[test]
+    fn dsw_always_gives_a_distance(x in vec(vec(0.0..1.0f32, 9), 1..60), y in vec(vec(0.0..1.0f32, 9), 1..4)) {
+        let [x, y] = [x, y].map(|frames| Scaled::new(&frames.concat(), 9, &SCALES));
+        prop_assert!(dsw(&x, &y, 1.0).is_finite() && dsw(&y, &x, 1.0).is_finite());
+        prop_assert!(dsw(&x, &x, 1.0) < 1e-5);
+    }
+}
+
+/// A stroke out and back, whose shifts shrink as it is slowed down.
+fn gesture(frames: usize, peak_bins: f32) -> Vec<f32> {
+    let shift = |frame: usize| peak_bins * (std::f32::consts::TAU * (frame as f32 + 0.5) / frames as f32).sin();
+    let frame =
+        |frame| (0..41).map(move |bin| (-((bin as f32 - 20.0 - shift(frame)) / (0.2 * peak_bins)).powi(2)).exp());
+    (0..frames).flat_map(frame).collect()
+}
+
+#[test]
+fn dsw_knows_a_slower_gesture_where_dtw_prefers_a_larger_one() {
+    let (fast, slow, longer) = (gesture(20, 15.0), gesture(50, 6.0), gesture(50, 15.0));
+    assert!(euclidean(&fast, &longer, 41) < euclidean(&fast, &slow, 41));
+    let [fast, slow, longer] = [fast, slow, longer].map(|frames| Scaled::new(&frames, 41, &SCALES));
+    assert!(2.0 * dsw(&fast, &slow, 1.0) < dsw(&fast, &longer, 1.0));
+}
+
+#[test]
+fn affinity_propagation_finds_groups_without_being_told_how_many() {
+    let clusters = |points: &[f32]| {
+        let distances: Vec<f32> = points.iter().flat_map(|a| points.iter().map(move |b| (a - b).powi(2))).collect();
+        affinity_propagation(&distances, points.len(), 1.0)
+    };
+    assert_eq!(clusters(&[0.0, 10.0, 0.2, 20.1, 10.3, 0.4, 20.0, 9.9, 19.8]), [0, 1, 0, 2, 1, 0, 2, 1, 2]);
+    assert_eq!(clusters(&[3.0; 4]), [0; 4]);
+    assert_eq!(clusters(&[3.0]), [0]);
+}
+
+#[test]
+fn scores_count_pairs() {
+    // Of 15 pairs, 6 share a label, 3 a cluster, and 2 both.
+    let scores = Scores::of(&[(0, 'a'), (0, 'a'), (1, 'a'), (1, 'b'), (2, 'b'), (2, 'b')]).unwrap();
+    assert_eq!(scores, Scores { jaccard: 2.0 / 7.0, fowlkes_mallows: 2.0 / 18f64.sqrt(), rand: 10.0 / 15.0 });
+}

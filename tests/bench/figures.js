@@ -1,0 +1,22 @@
+// How a benchmark prints its figures.
+const json = process.argv.includes("--json");
+const only = process.argv.slice(2).filter((argument) => !argument.startsWith("--"));
+
+/** Prints one figure. `goal` is `{ atLeast }`, `{ atMost }`, or absent for a figure that is only reported. */
+export function figure(name, value, { atLeast, atMost } = {}) {
+  const target = atLeast ?? atMost ?? null;
+  const met = target === null ? null : atLeast === undefined ? value <= atMost : value >= atLeast;
+  value = Number(value.toFixed(3));
+  if (json) return console.log(JSON.stringify({ figure: name, value, target, met }));
+  const goal = target === null ? "" : `  (${atLeast === undefined ? "at most" : "at least"} ${target}: ${met ? "met" : "MISSED"})`;
+  console.log(`${name}: ${value}${goal}`);
+}
+
+/** Runs the parts that were named on the command line, or else all of them. */
+export async function run(parts) {
+  const unknown = only.find((name) => !(name in parts));
+  if (unknown) throw new Error(`there is no part named ${unknown}; the parts are ${Object.keys(parts).join(", ")}`);
+  for (const name of only.length > 0 ? only : Object.keys(parts)) await parts[name]();
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];

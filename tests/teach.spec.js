@@ -1,0 +1,69 @@
+// Teaching, correcting and calibrating with the simulated hand.
+import { expect, logItems, press, startSimulated, test } from "./support/page.js";
+
+/** Answers every prompt with the simulated gesture that `acts` gives for its label. */
+async function show(page, acts) {
+  const takes = page.getByRole("region", { name: "Takes" });
+  for (const [label, act] of Object.entries(acts)) {
+    for (const take of [1, 2, 3]) {
+      await expect(takes).toContainText(`Now show “${label}”, ${take} of 3`);
+      await perform(page, act);
+    }
+  }
+  await expect(takes).toBeHidden();
+}
+
+const perform = (page, name) => page.getByRole("group", { name: "Have the simulated hand do" }).getByRole("button", { name, exact: true }).click();
+
+async function teach(page, acts) {
+  for (const [at, label] of Object.keys(acts).entries()) await page.getByLabel(`Gesture ${at + 1}`).fill(label);
+  await press(page, "Show them");
+  await show(page, acts);
+}
+
+test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload", async ({ visit }) => {
+  const page = await visit("#teach");
+  await press(page, "Show them");
+  await expect(page.getByRole("alert")).toHaveText("Name at least two gestures.");
+  await startSimulated(page);
+  await teach(page, { "<go>": "push", knock: "double-tap" });
+  const corrections = page.getByRole("region", { name: "Corrections" });
+  await expect(corrections).toContainText("It knows 6 examples");
+  await expect(corrections).not.toContainText("too alike");
+
+  await perform(page, "double-tap");
+  await expect(logItems(page)).toHaveText([/^knock /]);
+  await corrections.getByRole("button", { name: "knock" }).click();
+  await expect(corrections).toContainText("It knows 7 examples");
+
+  await page.reload();
+  await page.getByLabel("Model", { exact: true }).selectOption("<go>, knock");
+  await startSimulated(page);
+  await perform(page, "wave");
+  await corrections.getByRole("button", { name: "<go>" }).click();
+  await expect(corrections).toContainText("It knows 8 examples");
+  await expect(logItems(page)).toHaveCount(0);
+  await perform(page, "push");
+  await expect(logItems(page)).toHaveText([/^<go> /]);
+});
+
+test("two names for one tap are too alike", async ({ visit }) => {
+  const page = await visit("?model=taps#teach");
+  await startSimulated(page);
+  await teach(page, { one: "Knuckle", two: "Knuckle" });
+  await expect(page.getByText("“one” and “two” are too alike")).toBeVisible();
+});
+
+test("calibration shows the accuracy before and after, and its model takes over", async ({ visit }) => {
+  const page = await visit("?model=taps#teach");
+  await startSimulated(page);
+  await page.getByText("Calibrate the chosen model").click();
+  await press(page, "Calibrate");
+  // This person's knuckle sounds like a pad, and the other way round.
+  await show(page, { Knuckle: "Pad", "Nail tap": "Nail tap", "Nail tip tap": "Nail tip tap", Pad: "Knuckle" });
+  const figures = page.getByRole("region", { name: "Calibration" });
+  await expect(figures).toContainText(/\d+% before\d+% after/, { timeout: 60_000 });
+  const [before, after] = (await figures.textContent()).match(/\d+(?=%)/g).map(Number);
+  expect(after).toBeGreaterThan(before);
+  await expect(page.getByLabel("Model", { exact: true })).toHaveValue("taps, calibrated");
+});

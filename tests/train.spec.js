@@ -1,0 +1,97 @@
+// Training, evaluating and keeping models in the page.
+import fs from "node:fs";
+import path from "node:path";
+
+import { handwave, scratch, SOFTWARE_GPU } from "./support/handwave.js";
+import { download, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
+
+function simulated(...options) {
+  const folder = path.join(scratch(), "clips");
+  handwave("simulate", folder, "--clean", ...options);
+  return folder;
+}
+
+async function withClips(visit, folder, options) {
+  const page = await visit("#clips", options);
+  await page.getByLabel("Import a folder").setInputFiles(folder);
+  await expect(page.getByText(/Imported \d+ clips/)).toBeVisible();
+  await page.getByRole("link", { name: "Train" }).click();
+  return page;
+}
+
+async function tickOnly(page, names) {
+  const recipes = page.getByRole("region", { name: "Recipes" });
+  for (const box of await recipes.getByRole("checkbox").all()) {
+    await box.setChecked(names.includes(await box.evaluate((input) => input.nextElementSibling.textContent)));
+  }
+}
+
+const models = (page) => page.getByRole("region", { name: "Your models" }).getByRole("listitem");
+const report = (page) => page.frameLocator("iframe[title=Report]");
+
+test("a network trains with live losses, can be cancelled, and is exported, imported, compared and used", async ({ visit }) => {
+  const page = await withClips(visit, simulated("--set", "taps", "--people", 3, "--takes", 2));
+  await expect(page.getByRole("checkbox", { name: /^mel-cnn A/ })).toBeChecked();
+  await press(page, "Train");
+  await expect(page.getByRole("region", { name: "Progress" })).toContainText(/\d:\d\d left.*Loss \d/);
+  await press(page, "Cancel");
+  await expect.poll(() => page.workers().length).toBe(2);
+  await expect(models(page)).toHaveCount(0);
+
+  await page.getByRole("checkbox", { name: "simulated-3" }).uncheck();
+  await expect(page.getByText("16 clips picked")).toBeVisible();
+  await tickOnly(page, ["teach", "mlp-frequency"]);
+  await press(page, "Train");
+  await expect(models(page)).toHaveText([/^mlp-frequency.*16 clips/, /^teach/], { timeout: 60_000 });
+
+  await models(page).first().getByRole("button", { name: "Delete" }).click();
+  await press(page, "Delete for good");
+  await expect(models(page)).toHaveCount(1);
+  const file = await download(page, "Export");
+  expect(handwave("inspect", "--model", file)[0].recipe.name).toBe("teach");
+  await page.getByLabel("Import", { exact: true }).setInputFiles([file, fileWith("bent.safetensors", "bent")]);
+  await expect(page.getByRole("alert")).toContainText("bent.safetensors: this is not a model file");
+  await press(page, "Dismiss");
+  await expect(models(page)).toHaveText([/^teach/, /^teach 2/]);
+
+  await press(page, "Compare on the picked clips");
+  await expect(report(page).getByText("A recording is on both sides: teach learnt from 16")).toBeVisible();
+  await expect(report(page).getByRole("heading", { level: 2 })).toHaveText(["1. teach", "2. teach 2"]);
+
+  await models(page).first().getByRole("link", { name: "Use on Live" }).click();
+  await expect(page.getByRole("columnheader")).toHaveText(["teach"]);
+  await startSimulated(page);
+  await page.getByLabel("Sensitivity").fill("1");
+  await press(page, "Nail tap");
+  await expect(logItems(page)).toHaveCount(1);
+});
+
+test("the page's report has the command line's figures, and its cells open their clips", async ({ visit }) => {
+  const folder = simulated("--people", 3, "--takes", 2);
+  const page = await withClips(visit, folder);
+  await tickOnly(page, ["teach", "dsw"]);
+  await press(page, "Evaluate");
+  const native = handwave("evaluate", folder, "--recipe", "teach", "--recipe", "dsw");
+  for (const { recipe, accuracy } of native) {
+    await expect(report(page).getByRole("row", { name: recipe })).toContainText(`${(100 * accuracy).toFixed(1)}%`);
+  }
+  await expect(report(page).getByText("24 of the 24 clips are simulated.")).toBeVisible();
+  await report(page).getByRole("link", { name: /of push answered as push/ }).first().click();
+  await expect(report(page).getByRole("heading", { name: "push, answered as push" })).toBeVisible();
+  await expect(report(page).getByRole("img", { name: "Spectrogram" }).first()).toBeVisible();
+
+  const [table] = await Promise.all([page.waitForEvent("download"), report(page).getByRole("link", { name: /as CSV/ }).click()]);
+  expect(fs.readFileSync(await table.path(), "utf8").trim().split("\n")).toHaveLength(49);
+  expect(fs.readFileSync(await download(page, "Save as HTML"), "utf8")).not.toMatch(/(src|href)="(?!data:|#)/);
+});
+
+test("a model trains on WebGPU", async ({ visit }) => {
+  const folder = simulated("--people", 2, "--takes", 2);
+  const page = await withClips(visit, folder, { args: SOFTWARE_GPU });
+  await tickOnly(page, ["svm"]);
+  await page.getByRole("switch", { name: "On WebGPU" }).check();
+  const [worker] = await Promise.all([page.waitForEvent("worker"), press(page, "Train")]);
+  expect(await worker.evaluate(() => self.name)).toBe("engine-gpu");
+  await expect(models(page)).toHaveCount(1, { timeout: 100_000 });
+  expect(handwave("evaluate", folder, "--model", await download(page, "Export"))[0].accuracy).toBe(1);
+});
