@@ -8,10 +8,13 @@ train() {
   "$HANDWAVE" train --out "public/models/$1.safetensors" --about "$2" "${@:3}"
 }
 
+# The simulated people differ enough, and stretching them further would blur a gesture into unrest.
 gestures() {
-  "$HANDWAVE" simulate "$work/gestures" --people 300 --takes 2 --background 5
+  "$HANDWAVE" simulate "$work/gestures" --people 300 --takes 2 --background 10
   train gestures "Trained on simulated hands only: 300 simulated people and devices. Tested on real pushes and pulls \
-from UltraGesture, and on simulated streams; docs/accuracy.md has the figures." "$work/gestures" --set training.epochs=25
+from UltraGesture, and on simulated streams; docs/accuracy.md has the figures." "$work/gestures" --set training.epochs=20 \
+    --set training.augmentation.crop=0.2 --set training.augmentation.blend=0.15 \
+    --set training.augmentation.replay+training.augmentation.wobble+training.augmentation.stretch=1.12
 }
 
 digits() {

@@ -51,6 +51,11 @@ test("the simulated hand follows the pointer, and its push is drawn, named and l
   await expect(page.getByText(/Distance \+\d{2,3} mm/)).toBeVisible();
   expect(await lit(page, "Magnitude spectrogram")).toBeGreaterThan(0.002);
   expect(await lit(page, "Phase spectrogram")).toBeGreaterThan(0.002);
+
+  // It fades, and the same gesture again is shown again.
+  await expect(page.locator(".gesture")).toHaveCSS("opacity", "0");
+  await press(page, "push");
+  await expect(page.locator(".gesture")).toHaveCSS("opacity", "1");
 });
 
 test("a real digit stream that is dropped on the page is logged as `detect` prints it", async ({ visit }) => {
@@ -120,7 +125,11 @@ const unplugged = (page) =>
   });
 
 for (const [name, cause, options] of [
-  ["a denied permission", "Permission to use the microphone was denied", { args: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"] }],
+  [
+    "a denied permission",
+    "Permission to use the microphone was denied",
+    { args: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream=deny"] },
+  ],
   ["a missing microphone", "No microphone was found", { before: unplugged }],
 ]) {
   test(`${name} is named, and the simulated hand is a way on`, async ({ visit }) => {

@@ -66,12 +66,19 @@ test("a real stream's baseband as the room has four in five of its digits named"
 for (const [name, stop] of [
   ["Stop", (page) => press(page, "Stop")],
   ["Escape", (page) => page.keyboard.press("Escape")],
-  ["plugging a device in", (page) => page.evaluate(async () => {
-      // Chromium learns of new devices from the kernel, which knows nothing of this sound server.
-      const devices = [...(await navigator.mediaDevices.enumerateDevices()), { kind: "audiooutput", deviceId: "new", label: "Headphones" }];
-      navigator.mediaDevices.enumerateDevices = async () => devices;
-      navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
-    })],
+  [
+    "plugging a device in",
+    (page) =>
+      page.evaluate(async () => {
+        // Chromium learns of new devices from the kernel, which knows nothing of this sound server.
+        const devices = [
+          ...(await navigator.mediaDevices.enumerateDevices()),
+          { kind: "audiooutput", deviceId: "new", label: "Headphones" },
+        ];
+        navigator.mediaDevices.enumerateDevices = async () => devices;
+        navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+      }),
+  ],
   [
     "hiding the tab",
     (page) =>

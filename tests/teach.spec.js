@@ -13,7 +13,8 @@ async function show(page, acts) {
   await expect(takes).toBeHidden();
 }
 
-const perform = (page, name) => page.getByRole("group", { name: "Have the simulated hand do" }).getByRole("button", { name, exact: true }).click();
+const perform = (page, name) =>
+  page.getByRole("group", { name: "Have the simulated hand do" }).getByRole("button", { name, exact: true }).click();
 
 async function teach(page, acts) {
   for (const [at, label] of Object.keys(acts).entries()) await page.getByLabel(`Gesture ${at + 1}`).fill(label);
@@ -21,7 +22,9 @@ async function teach(page, acts) {
   await show(page, acts);
 }
 
-test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload", async ({ visit }) => {
+test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload", async ({
+  visit,
+}) => {
   const page = await visit("#teach");
   await press(page, "Show them");
   await expect(page.getByRole("alert")).toHaveText("Name at least two gestures.");

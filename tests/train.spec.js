@@ -29,7 +29,9 @@ async function tickOnly(page, names) {
 const models = (page) => page.getByRole("region", { name: "Your models" }).getByRole("listitem");
 const report = (page) => page.frameLocator("iframe[title=Report]");
 
-test("a network trains with live losses, can be cancelled, and is exported, imported, compared and used", async ({ visit }) => {
+test("a network trains with live losses, can be cancelled, and is exported, imported, compared and used", async ({
+  visit,
+}) => {
   const page = await withClips(visit, simulated("--set", "taps", "--people", 3, "--takes", 2));
   await expect(page.getByRole("checkbox", { name: /^mel-cnn A/ })).toBeChecked();
   await press(page, "Train");
@@ -76,12 +78,25 @@ test("the page's report has the command line's figures, and its cells open their
     await expect(report(page).getByRole("row", { name: recipe })).toContainText(`${(100 * accuracy).toFixed(1)}%`);
   }
   await expect(report(page).getByText("24 of the 24 clips are simulated.")).toBeVisible();
-  await report(page).getByRole("link", { name: /of push answered as push/ }).first().click();
+  await report(page)
+    .getByRole("link", { name: /of push answered as push/ })
+    .first()
+    .click();
   await expect(report(page).getByRole("heading", { name: "push, answered as push" })).toBeVisible();
   await expect(report(page).getByRole("img", { name: "Spectrogram" }).first()).toBeVisible();
 
-  const [table] = await Promise.all([page.waitForEvent("download"), report(page).getByRole("link", { name: /as CSV/ }).click()]);
-  expect(fs.readFileSync(await table.path(), "utf8").trim().split("\n")).toHaveLength(49);
+  const [table] = await Promise.all([
+    page.waitForEvent("download"),
+    report(page)
+      .getByRole("link", { name: /as CSV/ })
+      .click(),
+  ]);
+  expect(
+    fs
+      .readFileSync(await table.path(), "utf8")
+      .trim()
+      .split("\n"),
+  ).toHaveLength(49);
   expect(fs.readFileSync(await download(page, "Save as HTML"), "utf8")).not.toMatch(/(src|href)="(?!data:|#)/);
 });
 

@@ -15,12 +15,18 @@ const percent = (items, test) => (100 * items.filter(test).length) / items.lengt
 const isNew = (row) => NEW_PEOPLE.includes(row.person);
 const accuracyOf = (model, dataset) => 100 * handwave("evaluate", dataset, "--model", model)[0].accuracy;
 const detect = (model, file, sensitivity = 0.5) => handwave("detect", model, file, "--sensitivity", sensitivity);
-const filesIn = (folder, ending = "") => fs.readdirSync(folder).filter((name) => name.endsWith(ending)).map((name) => path.join(folder, name));
+const filesIn = (folder, ending = "") =>
+  fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith(ending))
+    .map((name) => path.join(folder, name));
 const asRecipes = (...names) => names.flatMap((name) => ["--recipe", name]);
-const realGestures = () => rowsOf("hands8").flatMap((row) => (row.label in REAL_GESTURES ? [{ ...row, label: REAL_GESTURES[row.label] }] : []));
+const realGestures = () =>
+  rowsOf("hands8").flatMap((row) => (row.label in REAL_GESTURES ? [{ ...row, label: REAL_GESTURES[row.label] }] : []));
 
 /** The first so many rows of each label. */
-const someOfEach = (rows, count) => rows.filter((row, at) => rows.slice(0, at).filter((it) => it.label === row.label).length < count);
+const someOfEach = (rows, count) =>
+  rows.filter((row, at) => rows.slice(0, at).filter((it) => it.label === row.label).length < count);
 
 function trained(...args) {
   const model = path.join(scratch(), "model.safetensors");
@@ -34,17 +40,30 @@ function simulated(...args) {
 }
 
 let digitsModel;
-const withoutNewPeople = () => (digitsModel ??= trained(datasetOf(rowsOf("digits").filter((row) => !isNew(row)))).model);
+const withoutNewPeople = () =>
+  (digitsModel ??= trained(datasetOf(rowsOf("digits").filter((row) => !isNew(row)))).model);
 
 function newPeople() {
-  for (const [set, atLeast, folds] of [["digits", 96, 7], ["hands8", 87, 5], ["hands21", 70, 5]]) {
+  for (const [set, atLeast, folds] of [
+    ["digits", 96, 7],
+    ["hands8", 87, 5],
+    ["hands21", 70, 5],
+  ]) {
     const [result] = handwave("evaluate", real(set), "--recipe", "ensemble", "--folds", folds);
     figure(`ensemble, new people, ${set}, %`, 100 * result.accuracy, { atLeast });
     figure(`the lower end of its 95% interval, ${set}, %`, 100 * result.interval[0]);
     for (const [name, accuracy] of Object.entries(result.members)) {
-      figure(`its ${name} model alone, ${set}, %`, 100 * accuracy, set === "digits" && name === "Phase" ? { atLeast: 90 } : {});
+      figure(
+        `its ${name} model alone, ${set}, %`,
+        100 * accuracy,
+        set === "digits" && name === "Phase" ? { atLeast: 90 } : {},
+      );
     }
-    figure(`the vote over the better model, ${set}, points`, 100 * (result.accuracy - Math.max(...Object.values(result.members))), { atLeast: 0 });
+    figure(
+      `the vote over the better model, ${set}, points`,
+      100 * (result.accuracy - Math.max(...Object.values(result.members))),
+      { atLeast: 0 },
+    );
     figure(`calibration error, ${set}, points`, 100 * result.calibration_error);
   }
 }
@@ -57,16 +76,26 @@ function published() {
     for (const result of handwave("evaluate", real(set), ...recipes, "--folds", 3, "--max-folds", 1)) {
       figure(`${result.recipe}, first of three folds of people, ${set}, %`, 100 * result.accuracy);
       if (result.recipe !== "ensemble-paper") continue;
-      for (const [name, accuracy] of Object.entries(result.members)) figure(`its ${name} model alone, ${set}, %`, 100 * accuracy);
+      for (const [name, accuracy] of Object.entries(result.members))
+        figure(`its ${name} model alone, ${set}, %`, 100 * accuracy);
     }
   }
 }
 
 function teach() {
-  for (const [shots, atLeast] of [[1, 75], [3, 87], [5, undefined]]) {
+  for (const [shots, atLeast] of [
+    [1, 75],
+    [3, 87],
+    [5, undefined],
+  ]) {
     for (const result of handwave("evaluate", real("digits"), ...asRecipes("teach", "dsw", "dtw"), "--shots", shots)) {
-      figure(`${result.recipe}, ${shots} own examples, digits, %`, 100 * result.accuracy, result.recipe === "teach" ? { atLeast } : {});
-      if (result.recipe === "teach") figure(`its calibration error with ${shots}, points`, 100 * result.calibration_error);
+      figure(
+        `${result.recipe}, ${shots} own examples, digits, %`,
+        100 * result.accuracy,
+        result.recipe === "teach" ? { atLeast } : {},
+      );
+      if (result.recipe === "teach")
+        figure(`its calibration error with ${shots}, points`, 100 * result.calibration_error);
     }
   }
 }
@@ -76,7 +105,10 @@ function rejection() {
   const [taught, others] = [[], []];
   for (const file of filesIn(real("digit-streams"), ".wav")) {
     const regions = regionsOf(file).map((region) => ({ ...region, file }));
-    const examples = someOfEach(regions.filter((region) => "147".includes(region.label)), 3);
+    const examples = someOfEach(
+      regions.filter((region) => "147".includes(region.label)),
+      3,
+    );
     const events = detect(trained(datasetOf(examples), "--recipe", "teach").model, file);
     for (const region of regions.filter((region) => !examples.includes(region))) {
       const own = events.filter((event) => event.start < region.end && event.end > region.start);
@@ -89,19 +121,32 @@ function rejection() {
 }
 
 function streams() {
-  const files = filesIn(real("digit-streams"), ".wav").filter((file) => NEW_PEOPLE.includes(path.basename(file).split("_")[0]));
+  const files = filesIn(real("digit-streams"), ".wav").filter((file) =>
+    NEW_PEOPLE.includes(path.basename(file).split("_")[0]),
+  );
   const results = files.map((file) => [regionsOf(file), detect(withoutNewPeople(), file)]);
   const right = results.flatMap(([regions, events]) => hits(regions, events));
   figure("detect on new people's digit streams, F1, %", (200 * right.length) / results.flat(2).length, { atLeast: 92 });
   figure("its recall, %", (100 * right.length) / results.flatMap(([regions]) => regions).length);
-  figure("closing pause of the shipped digits, s", handwave("inspect", "--model", "digits")[0].timing.segmenter.pause_secs);
-  figure("from the end of a digit's motion to its event, median, s", median(right.map(({ event }) => event.reported - event.end)));
+  figure(
+    "closing pause of the shipped digits, s",
+    handwave("inspect", "--model", "digits")[0].timing.segmenter.pause_secs,
+  );
+  figure(
+    "from the end of a digit's motion to its event, median, s",
+    median(right.map(({ event }) => event.reported - event.end)),
+  );
 }
 
 function calibration() {
   for (const [name, model, rows, people] of [
     ["new people of digits", withoutNewPeople(), rowsOf("digits"), NEW_PEOPLE],
-    ["shipped gestures on five real people", "gestures", realGestures(), ["adult1", "adult3", "adult4", "adult6", "adult7"]],
+    [
+      "shipped gestures on five real people",
+      "gestures",
+      realGestures(),
+      ["adult1", "adult3", "adult4", "adult6", "adult7"],
+    ],
   ]) {
     let [before, after] = [0, 0];
     for (const person of people) {
@@ -120,53 +165,97 @@ function calibration() {
 function carriers() {
   const [model, rows] = [withoutNewPeople(), rowsOf("digits").filter(isNew)];
   const usual = accuracyOf(model, datasetOf(rows));
-  for (const [newCarrierHz, newRateHz] of [[19_000, 96_000], [18_000, 48_000], [20_000, 48_000]]) {
+  for (const [newCarrierHz, newRateHz] of [
+    [19_000, 96_000],
+    [18_000, 48_000],
+    [20_000, 48_000],
+  ]) {
     const changed = datasetOf(rows, (from, to) => retune(from, to, { carrierHz: 19_000, newCarrierHz, newRateHz }));
-    figure(`accuracy lost at ${newCarrierHz} Hz and a rate of ${newRateHz} Hz, points`, usual - accuracyOf(model, changed), { atMost: 2 });
+    figure(
+      `accuracy lost at ${newCarrierHz} Hz and a rate of ${newRateHz} Hz, points`,
+      usual - accuracyOf(model, changed),
+      { atMost: 2 },
+    );
   }
 }
 
-/** The lowest sensitivity at which `found` reaches 90%, or else the highest; and what is found there. */
+/** The lowest sensitivity at which `found` reaches 90%, or else the highest. */
 function sensitivityFor(what, found) {
   const sensitivity = SENSITIVITIES.find((sensitivity) => found(sensitivity) >= 90) ?? 1;
-  figure(`${what} detected and named at the usual sensitivity, %`, found(0.5));
-  figure(`the lowest sensitivity that detects 90% of the ${what}`, sensitivity);
-  figure(`${what} detected and named at it, %`, found(sensitivity), { atLeast: 90 });
+  figure(`${what} at the usual sensitivity, %`, found(0.5));
+  figure(`the lowest sensitivity with 90% of the ${what}`, sensitivity);
+  figure(`${what} at it, %`, found(sensitivity), { atLeast: 90 });
   return sensitivity;
 }
 
 function gestures() {
   const rows = realGestures();
-  const answers = handwave("predict", "gestures", ...rows.map((row) => row.file)).map((answer, at) => ({ ...answer, truth: rows[at].label }));
+  const answers = handwave("predict", "gestures", ...rows.map((row) => row.file)).map((answer, at) => ({
+    ...answer,
+    truth: rows[at].label,
+  }));
   const thrusts = answers.filter(({ truth }) => truth === "push" || truth === "pull");
   const better = ({ probabilities }) => (probabilities.push > probabilities.pull ? "push" : "pull");
-  figure("shipped gestures, real push against pull, %", percent(thrusts, (it) => better(it) === it.truth), { atLeast: 85 });
-  figure("shipped gestures, real push, pull, dtap and erase, %", percent(answers, (it) => it.label === it.truth), { atLeast: 75 });
+  figure(
+    "shipped gestures, real push against pull, %",
+    percent(thrusts, (it) => better(it) === it.truth),
+    { atLeast: 85 },
+  );
+  figure(
+    "shipped gestures, real push, pull, dtap and erase, %",
+    percent(answers, (it) => it.label === it.truth),
+    { atLeast: 75 },
+  );
 
   const files = filesIn(simulated("--streams", "--people", 12, "--takes", 3, "--seed", 501), ".wav");
   const results = files.map((file) => [regionsOf(file), detect("gestures", file)]);
   const right = results.flatMap(([regions, events]) => hits(regions, events));
   figure("detect on simulated streams of gestures, F1, %", (200 * right.length) / results.flat(2).length);
-  figure("from the true end of a simulated gesture to its event, median, s", median(right.map(({ region, event }) => event.reported - region.end)), { atMost: 0.5 });
+  figure(
+    "from the true end of a simulated gesture to its event, median, s",
+    median(right.map(({ region, event }) => event.reported - region.end)),
+    { atMost: 0.5 },
+  );
 
-  const found = (sensitivity) => percent(thrusts, (it) => detect("gestures", it.file, sensitivity).some((event) => event.label === it.truth));
-  const sensitivity = sensitivityFor("real pushes and pulls", found);
   const seated = filesIn(simulated("--seated", 300, "--people", 12, "--seed", 502));
   const perTenMinutes = (sensitivity) => seated.flatMap((file) => detect("gestures", file, sensitivity)).length / 6;
-  figure("false events in ten minutes at it, simulated seated typists", perTenMinutes(sensitivity), { atMost: 1 });
+  for (const [what, counts] of [
+    ["detected", () => true],
+    ["detected and rightly named", (event, truth) => event.label === truth],
+  ]) {
+    const found = (sensitivity) =>
+      percent(thrusts, (it) => detect("gestures", it.file, sensitivity).some((event) => counts(event, it.truth)));
+    const sensitivity = sensitivityFor(`real pushes and pulls ${what}`, found);
+    figure(`false events in ten minutes of simulated seated typists, with 90% ${what}`, perTenMinutes(sensitivity), {
+      atMost: 1,
+    });
+  }
   figure("false events in ten minutes at the usual sensitivity", perTenMinutes(0.5));
 }
 
 function taps() {
   const rows = tapRows();
-  const [earlier, later] = [rows.filter((row) => row.number < 15), rows.filter((row) => row.number >= 15)].map((rows) => datasetOf(rows));
+  const [earlier, later] = [rows.filter((row) => row.number < 15), rows.filter((row) => row.number >= 15)].map((rows) =>
+    datasetOf(rows),
+  );
   for (const recipe of ["mel-cnn", "teach", "mel-cnn-paper", "mlp-time", "mlp-frequency"]) {
     const accuracy = accuracyOf(trained(earlier, "--recipe", recipe).model, later);
-    figure(`${recipe}, trained on the first half of each tap recording and tested on the second, %`, accuracy, recipe === "mel-cnn" ? { atLeast: 84 } : {});
+    figure(
+      `${recipe}, trained on the first half of each tap recording and tested on the second, %`,
+      accuracy,
+      recipe === "mel-cnn" ? { atLeast: 84 } : {},
+    );
   }
   const files = [...new Set(rows.map((row) => row.file))];
-  const named = (file, sensitivity) => hits(rows.filter((row) => row.file === file), detect("taps", file, sensitivity));
-  const sensitivity = sensitivityFor("real taps", (sensitivity) => (100 * files.flatMap((file) => named(file, sensitivity)).length) / rows.length);
+  const named = (file, sensitivity) =>
+    hits(
+      rows.filter((row) => row.file === file),
+      detect("taps", file, sensitivity),
+    );
+  const sensitivity = sensitivityFor(
+    "real taps detected and rightly named",
+    (sensitivity) => (100 * files.flatMap((file) => named(file, sensitivity)).length) / rows.length,
+  );
   const inNoise = (sensitivity) => filesIn(NOISE).flatMap((file) => detect("taps", file, sensitivity)).length;
   figure("events of the shipped taps in the noise at it", inNoise(sensitivity), { atMost: 2 });
   figure("events in the noise at the usual sensitivity", inNoise(0.5));
@@ -174,7 +263,10 @@ function taps() {
 
 async function browser() {
   const known = rowsOf("digits").filter((row) => !isNew(row));
-  const clips = datasetOf(Array.from({ length: 500 }, (_, at) => known[Math.floor((at * known.length) / 500)]), fs.copyFileSync);
+  const clips = datasetOf(
+    Array.from({ length: 500 }, (_, at) => known[Math.floor((at * known.length) / 500)]),
+    fs.copyFileSync,
+  );
   const [server, chromium] = [await serve(), await launch()];
   try {
     const page = await chromium.newPage();
@@ -186,20 +278,45 @@ async function browser() {
     await page.getByText("500 clips picked").waitFor();
     await page.evaluate(() => {
       window.long = [];
-      new PerformanceObserver((list) => window.long.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+      new PerformanceObserver((list) => window.long.push(...list.getEntries().map((task) => task.duration))).observe({
+        type: "longtask",
+      });
     });
     const started = performance.now();
     await page.getByRole("button", { name: "Train", exact: true }).click();
     await page.getByRole("button", { name: "Export" }).waitFor();
     figure("ensemble on 500 clips in Chromium, CPU, s", (performance.now() - started) / 1000, { atMost: 120 });
-    figure("the longest task over 50 ms on the page meanwhile, ms", Math.max(0, ...(await page.evaluate(() => window.long))), { atMost: 100 });
-    const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Export" }).click()]);
+    figure(
+      "the longest task over 50 ms on the page meanwhile, ms",
+      Math.max(0, ...(await page.evaluate(() => window.long))),
+      { atMost: 100 },
+    );
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("button", { name: "Export" }).click(),
+    ]);
     const test = datasetOf(rowsOf("digits").filter(isNew));
-    figure("its accuracy under the command line's, points", accuracyOf(trained(clips).model, test) - accuracyOf(await file.path(), test), { atMost: 2 });
+    figure(
+      "its accuracy under the command line's, points",
+      accuracyOf(trained(clips).model, test) - accuracyOf(await file.path(), test),
+      { atMost: 2 },
+    );
   } finally {
     await chromium.close();
     server.stop();
   }
 }
 
-await run({ "new-people": newPeople, training, published, teach, rejection, streams, calibration, carriers, gestures, taps, browser });
+await run({
+  "new-people": newPeople,
+  training,
+  published,
+  teach,
+  rejection,
+  streams,
+  calibration,
+  carriers,
+  gestures,
+  taps,
+  browser,
+});

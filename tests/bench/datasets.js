@@ -12,8 +12,13 @@ export const NOISE = "../shared/recordings/noise";
 
 /** The rows of a set's table, each with the full path of its file. */
 export function rowsOf(set) {
-  const [, ...lines] = fs.readFileSync(real(`${set}/metadata.csv`), "utf8").trim().split(/\r?\n/);
-  return lines.map((line) => line.split(",")).map(([name, label, person]) => ({ file: real(`${set}/${name}`), label, person }));
+  const [, ...lines] = fs
+    .readFileSync(real(`${set}/metadata.csv`), "utf8")
+    .trim()
+    .split(/\r?\n/);
+  return lines
+    .map((line) => line.split(","))
+    .map(([name, label, person]) => ({ file: real(`${set}/${name}`), label, person }));
 }
 
 /** A new data set of these rows. A row may have a `start` and an `end`. */
@@ -35,7 +40,13 @@ export function tapRows() {
   const files = fs.readdirSync(TAPS).filter((name) => name.endsWith(".m4a"));
   return files.flatMap((name) => {
     const file = path.join(TAPS, name);
-    return regionsOf(file).map(({ start, end }, number) => ({ file, label: path.parse(name).name, start, end, number }));
+    return regionsOf(file).map(({ start, end }, number) => ({
+      file,
+      label: path.parse(name).name,
+      start,
+      end,
+      number,
+    }));
   });
 }
 
@@ -49,7 +60,9 @@ export function retune(from, to, { carrierHz, newCarrierHz, newRateHz }) {
   const [rateHz, samples] = [wav.readUInt32LE(24), new Int16Array(new Uint8Array(wav.subarray(44)).buffer)];
   const hann = new Float64Array(WINDOW).map((_, n) => (4 / WINDOW) * Math.sin((Math.PI * (n + 0.5)) / WINDOW) ** 2);
   const [re, im] = [0, Math.PI / 2].map((phase) => {
-    const mixed = new Float64Array(samples).map((sample, n) => sample * Math.cos((2 * Math.PI * carrierHz * n) / rateHz + phase));
+    const mixed = new Float64Array(samples).map(
+      (sample, n) => sample * Math.cos((2 * Math.PI * carrierHz * n) / rateHz + phase),
+    );
     return new Float64Array(Math.floor((samples.length - WINDOW) / HOP)).map((_, at) => {
       let sum = 0;
       for (let n = 0; n < WINDOW; n++) sum += hann[n] * mixed[at * HOP + n];

@@ -8,7 +8,8 @@ export function figure(name, value, { atLeast, atMost } = {}) {
   const met = target === null ? null : atLeast === undefined ? value <= atMost : value >= atLeast;
   value = Number(value.toFixed(3));
   if (json) return console.log(JSON.stringify({ figure: name, value, target, met }));
-  const goal = target === null ? "" : `  (${atLeast === undefined ? "at most" : "at least"} ${target}: ${met ? "met" : "MISSED"})`;
+  const goal =
+    target === null ? "" : `  (${atLeast === undefined ? "at most" : "at least"} ${target}: ${met ? "met" : "MISSED"})`;
   console.log(`${name}: ${value}${goal}`);
 }
 

@@ -23,7 +23,8 @@ try {
 
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const renderers = processInfo.filter((it) => it.type === "renderer").map(({ id }) => `/proc/${id}/status`);
-  const residentMb = (status) => (fs.existsSync(status) ? fs.readFileSync(status, "utf8").match(/VmRSS:\s*(\d+)/)[1] / 1024 : 0);
+  const residentMb = (status) =>
+    fs.existsSync(status) ? fs.readFileSync(status, "utf8").match(/VmRSS:\s*(\d+)/)[1] / 1024 : 0;
   // The least of each minute, since garbage comes and goes.
   const least = Array(MINUTES).fill(Infinity);
   for (let second = 0; second < 60 * MINUTES; second++) {
@@ -41,7 +42,10 @@ try {
   figure("its growth from then to the tenth, MB", least.at(-1) - least[2], { atMost: 10 });
   const heard = (await page.getByRole("log").getByRole("listitem").allInnerTexts()).map((item) => item.split(" ")[0]);
   figure("gestures logged", heard.length);
-  figure("of them out of turn", heard.filter((label, at) => at > 0 && label !== GESTURES[GESTURES.indexOf(heard[at - 1]) + 1]).length);
+  figure(
+    "of them out of turn",
+    heard.filter((label, at) => at > 0 && label !== GESTURES[GESTURES.indexOf(heard[at - 1]) + 1]).length,
+  );
 } finally {
   await browser.close();
   loop.stop();

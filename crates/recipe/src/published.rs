@@ -102,7 +102,7 @@ fn mel() -> Front {
 
 pub(crate) fn mel_cnn() -> (Front, Classifier) {
     let layers = vec![conv(12, [3, 3], false, true), HALVE, conv(12, [3, 3], false, true), HALVE, Layer::Dense(100)];
-    let training = Training { optimiser: Optimiser::Sgd, batch: 48, min_steps: 0, ..adam(50, 0.1) };
+    let training = Training { optimiser: Optimiser::Sgd, batch: 48, ..adam(50, 0.1) };
     (mel(), single("Mel-CNN", View::Magnitude, layers, training))
 }
 

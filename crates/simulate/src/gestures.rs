@@ -91,8 +91,11 @@ impl Gesture {
         match self {
             Self::Push => hand.thrust(toward, size, slowness),
             Self::Pull => hand.thrust(-toward, size, slowness),
-            Self::DoubleTap => (0..2).for_each(|_| hand.tap(toward * 0.065 * size, slowness)),
-            Self::Click => hand.tap(toward * 0.035 * size, slowness),
+            Self::DoubleTap => {
+                let (depth, slowness) = (hand.random.scale(0.05, 0.13) * size, slowness * hand.random.scale(0.9, 1.35));
+                [false, true].into_iter().for_each(|last| hand.tap(toward * depth, slowness, last));
+            }
+            Self::Click => hand.tap(toward * 0.035 * size, slowness, false),
             Self::Wave => hand.wave(size, slowness),
             Self::Block => {
                 let by = TOWARD * 0.055;
@@ -144,23 +147,28 @@ impl Hand<'_> {
         }
     }
 
-    fn tap(&mut self, by: Vec3, slowness: f32) {
+    /// After the `last` tap there is no hurry to lift the hand again.
+    fn tap(&mut self, by: Vec3, slowness: f32, last: bool) {
         let by = by * self.random.scale(0.8, 1.25);
-        let (down, up) = (self.random.between(0.14, 0.22), self.random.between(0.19, 0.3));
+        let (down, up) = (self.random.between(0.14, 0.24), self.random.between(0.19, 0.32));
         self.swing(by, down * slowness, 0.1);
-        let back = -by * self.random.between(0.7, 1.0);
+        let back = -by * if last { self.random.between(0.0, 1.0) } else { self.random.between(0.7, 1.0) };
         self.swing(back, up * slowness, 0.1);
     }
 
+    /// The hand swings about the wrist or the elbow, so it also turns, and its edges move opposite ways.
     fn wave(&mut self, size: f32, slowness: f32) {
-        let across = Vec3::new(self.random.sign(), self.random.normal(0.3), self.random.normal(0.45)).normalize();
-        let (width, secs) = (0.11 * size, self.random.between(0.2, 0.3) * slowness);
-        let (swings, mut at) = (self.random.random_range(6..=8), Vec3::ZERO);
+        let slant = self.random.sign() * self.random.between(0.15, 0.7);
+        let across = Vec3::new(self.random.sign(), self.random.normal(0.3), slant).normalize();
+        let (width, secs) = (0.14 * size.max(0.75), self.random.scale(0.2, 0.36) * slowness);
+        let turn = self.random.between(0.2, 0.55);
+        let (swings, mut at) = (self.random.random_range(4..=7), Vec3::ZERO);
         for swing in 0..swings {
             let side = if swing + 1 == swings { 0.0 } else { 0.5 - (swing % 2) as f32 };
-            let to = across * width * side * self.random.scale(0.85, 1.15) + scatter(0.004, self.random);
-            let secs = secs * self.random.scale(0.9, 1.1);
+            let to = across * width * side * self.random.scale(0.8, 1.2) + scatter(0.005, self.random);
+            let secs = secs * self.random.scale(0.88, 1.12);
             self.swing(to - at, secs, if swing == 0 { 0.0 } else { 0.25 });
+            self.motion.stroke(Part::Twist, self.now - secs, secs, TOWARD * turn * (to - at).x);
             at = to;
         }
     }

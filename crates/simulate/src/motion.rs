@@ -12,6 +12,8 @@ pub struct Pose {
     pub arm: Vec3,
     /// On top of the arm's.
     pub fingers: Vec3,
+    /// One edge of the hand goes this way, and the other the opposite way.
+    pub twist: Vec3,
     pub body: Vec3,
 }
 
@@ -19,6 +21,7 @@ pub struct Pose {
 pub enum Part {
     Arm,
     Fingers,
+    Twist,
     Body,
 }
 
@@ -52,6 +55,7 @@ impl Motion {
             match stroke.part {
                 Part::Arm => pose.arm += moved,
                 Part::Fingers => pose.fingers += moved,
+                Part::Twist => pose.twist += moved,
                 Part::Body => pose.body += moved,
             }
         }
@@ -63,8 +67,8 @@ impl Motion {
         let begun = self.strokes.iter().filter(|stroke| stroke.start_secs < secs.end).cloned();
         let (over, mut strokes): (Vec<_>, Vec<_>) =
             begun.partition(|stroke| stroke.start_secs + stroke.secs < secs.start);
-        let Pose { arm, fingers, body } = Self { strokes: over }.last_pose();
-        let sums = [(Part::Arm, arm), (Part::Fingers, fingers), (Part::Body, body)];
+        let Pose { arm, fingers, twist, body } = Self { strokes: over }.last_pose();
+        let sums = [(Part::Arm, arm), (Part::Fingers, fingers), (Part::Twist, twist), (Part::Body, body)];
         strokes.extend(sums.map(|(part, by)| Stroke { part, start_secs: secs.start - 2.0, secs: 1.0, by }));
         Self { strokes }
     }

@@ -21,6 +21,7 @@ struct Reflector {
     /// How much of each part's displacement it follows.
     arm: f32,
     fingers: f32,
+    twist: f32,
     body: f32,
     gain: f32,
     /// The microphone, or its mirror image in a wall or the table.
@@ -32,7 +33,11 @@ struct Reflector {
 impl Reflector {
     /// The echo's amplitude and the length of its path.
     fn path(&self, pose: &Pose, speaker: Vec3) -> (f32, f32) {
-        let at = self.rest + pose.arm * self.arm + pose.fingers * self.fingers + pose.body * self.body;
+        let at = self.rest
+            + pose.arm * self.arm
+            + pose.fingers * self.fingers
+            + pose.twist * self.twist
+            + pose.body * self.body;
         let (out, back) = (at.distance(speaker), at.distance(self.listener));
         (self.gain / ((out + NEAR_M) * (back + NEAR_M)), self.trips * (out + back))
     }
@@ -51,8 +56,16 @@ impl Scene {
     /// One small reflector straight ahead of a speaker that is also the microphone.
     pub fn point(distance_m: f32, echo_db: f32) -> Self {
         let hand = Vec3::Z * distance_m;
-        let point =
-            Reflector { rest: hand, arm: 1.0, fingers: 1.0, body: 0.0, gain: 1.0, listener: Vec3::ZERO, trips: 1.0 };
+        let point = Reflector {
+            rest: hand,
+            arm: 1.0,
+            fingers: 1.0,
+            twist: 0.0,
+            body: 0.0,
+            gain: 1.0,
+            listener: Vec3::ZERO,
+            trips: 1.0,
+        };
         Self { speaker: Vec3::ZERO, microphone: Vec3::ZERO, hand, reflectors: vec![point] }.at_level(echo_db)
     }
 
@@ -69,7 +82,8 @@ impl Scene {
         let mut reflectors = Vec::new();
         let mut add = |rest: Vec3, [arm, fingers, body]: [f32; 3], gain: f32, random: &mut Random| {
             let gain = gain * random.scale(0.4, 1.6) * random.sign();
-            reflectors.push(Reflector { rest, arm, fingers, body, gain, listener: microphone, trips: 1.0 });
+            let twist = if body == 0.0 { random.between(-1.0, 1.0) } else { 0.0 };
+            reflectors.push(Reflector { rest, arm, fingers, twist, body, gain, listener: microphone, trips: 1.0 });
         };
         for patch in 0..12 {
             // From the wrist, which follows only the arm, to the fingertips, which are small.

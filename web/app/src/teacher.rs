@@ -58,7 +58,9 @@ impl Teacher {
             trainer,
         };
         Effect::new(move || {
-            live.motion.get().map(|secs| teacher.step(|coach| Some((coach.on_motion(&secs)?, Live::with_margin(secs)))))
+            if let Some(secs) = live.motion.get() {
+                teacher.step(|coach| Some((coach.on_motion(&secs)?, Live::with_margin(secs))));
+            }
         });
         Effect::new(move || {
             let now_secs = live.clock.get();
@@ -67,7 +69,7 @@ impl Teacher {
         // A new stream has a new clock.
         Effect::new(move || {
             live.stream.track();
-            teacher.coach.write().as_mut().map(|(_, coach)| coach.rest(0.0))
+            teacher.coach.write().iter_mut().for_each(|(_, coach)| coach.rest(0.0));
         });
         teacher
     }

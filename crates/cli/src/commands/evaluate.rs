@@ -94,10 +94,7 @@ impl Evaluate {
             let evaluation = Evaluation { examples: &examples, seed: self.seed, device: &Device::flex(), on_progress };
             match models.is_empty() {
                 true => pollster::block_on(evaluation.recipes(&self.candidates(&examples)?, &self.splits())),
-                false => evaluation.models(
-                    models,
-                    vec!["These figures only count if the models were not trained on these clips or people.".into()],
-                ),
+                false => evaluation.models(models, Vec::new()),
             }
         };
         self.files.deliver(&report.context(title.clone())?, &title, &examples, output)

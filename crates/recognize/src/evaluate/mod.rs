@@ -151,7 +151,7 @@ impl Evaluation<'_> {
             check_fit(&model.header, &known).map_err(|error| TrainError::Split(format!("{name}: {error}")))?;
             let mut run = Run::new(
                 name,
-                "a finished model, on all these clips".into(),
+                "all these clips, which only counts if the model did not learn from them".into(),
                 model.header.labels.clone(),
                 model.header.recipe.voters(),
             );

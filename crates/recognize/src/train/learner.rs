@@ -165,7 +165,11 @@ impl Learner {
             let value = parameter.value.clone().without_autodiff();
             let (value, state) = match self.training.optimiser {
                 Optimiser::AdamW => adam.step(rate.into(), value, gradient, parameter.state.take()),
-                Optimiser::Sgd => (value - gradient * rate, None),
+                Optimiser::Sgd => {
+                    // Unclipped, a published rate of 0.1 kills every hidden unit within a few steps on a small data set.
+                    let length = gradient.clone().square().sum().sqrt().clamp_min(1.0).unsqueeze();
+                    (value - gradient / length * rate, None)
+                }
             };
             *parameter = Parameter { state, ..Parameter::new(value) };
         };

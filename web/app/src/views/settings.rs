@@ -30,7 +30,7 @@ pub fn Settings() -> impl IntoView {
     };
 
     let gpu = Memo::new(move |_| live.compute.get().gpu);
-    let timing = |ms: Option<f32>| ms.map_or("not timed".into(), |ms| format!("{ms:.1} ms"));
+    let timing = |ms: Option<f32>| ms.map_or("–".into(), |ms| format!("{ms:.1} ms"));
     let timings = move || {
         live.compute.with(|compute| format!("CPU {} · WebGPU {}", timing(compute.cpu_ms), timing(compute.gpu_ms)))
     };

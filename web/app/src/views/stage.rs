@@ -4,6 +4,7 @@ use handwave_plots::{
     axes::{Tick, mel_ticks, shift_ticks, speed_ticks, time_ticks},
     traces,
 };
+use handwave_recipe::Detection;
 use handwave_signal::Kind;
 use handwave_wire::live::Request;
 use leptos::{ev::PointerEvent, html, prelude::*};
@@ -101,14 +102,15 @@ pub fn Stage(
     };
 
     let simulated = Memo::new(move |_| live.input.get() == Input::Simulated && live.status.get() == Status::Listening);
-    let gesture = move || {
-        if let Some((text, ready)) = prompt.get() {
-            return Some(
-                view! { <div class="gesture prompt" class:ready=ready aria-hidden="true">{text}</div> }.into_any(),
-            );
-        }
-        let (_, detection) = live.shown.get()?;
-        Some(view! { <div class="gesture" aria-hidden="true">{detection.label}</div> }.into_any())
+    // Keyed, since a new element is what starts the animation; and only those that come while this page is shown.
+    let before = live.shown.get_untracked();
+    let shown = move || live.shown.get().filter(|shown| Some(shown) != before.as_ref() && prompt.read().is_none());
+    let gesture =
+        |(_, detection): (u32, Detection)| view! { <div class="gesture" aria-hidden="true">{detection.label}</div> };
+    let prompted = move || {
+        prompt.get().map(
+            |(text, ready)| view! { <div class="gesture prompt" class:ready=ready aria-hidden="true">{text}</div> },
+        )
     };
     view! {
         <section class="stage" class:scratch=move || kind.get() == Kind::Scratch aria-label="Live signal">
@@ -120,7 +122,8 @@ pub fn Stage(
                 </div>
             </figure>
             {move || axis("time", time_ticks(Live::visible_secs(kind.get())))}
-            {gesture}
+            <For each=shown key=|(number, _)| *number children=gesture />
+            {prompted}
             <Show when=move || simulated.get()><Hand /></Show>
             <Curtain />
         </section>

@@ -14,7 +14,7 @@ use crate::{
 pub fn WorkProgress() -> impl IntoView {
     let trainer: Trainer = expect_context();
     let canvas = NodeRef::<html::Canvas>::new();
-    Effect::new(move || {
+    Effect::new(move |_: Option<Option<()>>| {
         let ((area, stroke), work) = (plot_area(&canvas.get()?)?, trainer.work.read());
         traces::losses(&area, &work.as_ref()?.history, stroke).ok()
     });
