@@ -69,25 +69,29 @@ pub fn training_progress(doing: &str) -> impl FnMut(handwave_recipe::Progress) {
     }
 }
 
-/// A file that appears whole or not at all. It is opened before the work, so that a bad path fails at once.
-pub struct Destination<'a> {
-    path: &'a Path,
-    file: tempfile::NamedTempFile,
-}
+/// A file that appears whole or not at all. It is tried before the work, so that a bad path fails at once.
+pub struct Destination<'a>(&'a Path);
 
 impl<'a> Destination<'a> {
     pub fn new(path: &'a Path) -> anyhow::Result<Self> {
         anyhow::ensure!(!path.is_dir(), "{}: this is a folder; name a file to write", path.display());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let create = |path: &Path| fs::File::create_new(path);
-        let file = fs::create_dir_all(folder).and_then(|()| tempfile::Builder::new().make_in(folder, create));
-        Ok(Self { path, file: file.with_context(|| path.display().to_string())? })
+        Self(path).draft().with_context(|| path.display().to_string())?;
+        Ok(Self(path))
     }
 
-    pub fn write(mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        let written = self.file.write_all(bytes).and_then(|()| self.file.as_file().sync_all());
-        written
-            .and_then(|()| Ok(self.file.persist(self.path).map(drop)?))
-            .with_context(|| self.path.display().to_string())
+    fn draft(&self) -> io::Result<tempfile::NamedTempFile> {
+        let folder = self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
+    }
+
+    pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
+        let write = || -> io::Result<()> {
+            let mut draft = self.draft()?;
+            draft.write_all(bytes)?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(self.0).map(drop)?)
+        };
+        write().with_context(|| self.0.display().to_string())
     }
 }

@@ -88,8 +88,8 @@ pub const SETS: [GestureSet; 5] = [
             ("W", draw(W)),
             ("M", draw(&[[0.0, 0.0], [0.3, 1.0], [0.6, 0.2], [0.9, 1.0], [1.2, 0.0]])),
         ],
-        distance_m: 0.25,
-        size_m: 0.12,
+        distance_m: 0.3,
+        size_m: 0.22,
     },
     GestureSet {
         name: "taps",
