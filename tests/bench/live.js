@@ -1,4 +1,4 @@
-// Ten minutes of the Live page in a closed loop, for docs/live.md.
+// Ten minutes of the Live page in a closed loop, for docs/pages.md.
 import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 

@@ -26,7 +26,7 @@ pub fn parse(text: &str) -> Result<Vec<Region>, TextError> {
                 return Err(error("ends before it starts, or starts before 0"));
             }
             Some(region) => regions.push(region),
-            None if regions.is_empty() && !text.trim_start().starts_with(|letter: char| letter.is_ascii_digit()) => {
+            None if regions.is_empty() && text.split(['\t', ';']).all(|cell| number(cell).is_none()) => {
                 heading.get_or_insert(error("is not a start, an end and a label"));
             }
             None => return Err(error("is not a start, an end and a label")),

@@ -1,6 +1,9 @@
 //! Finds the labelled clips in a folder, whichever way it is laid out.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use handwave_signal::{
     Kind,
@@ -13,7 +16,7 @@ use crate::{
     facts::{Facts, excerpts, read_clip},
     folder::Folder,
     table::Table,
-    text::{TextError, read_text},
+    text::{TextError, folded, read_text},
 };
 
 pub const METADATA: &str = "metadata.csv";
@@ -45,6 +48,33 @@ pub struct Mark {
 /// Lists a data set. A `metadata.csv` decides if there is one; otherwise a label track beside a
 /// recording does, and failing that the name of the folder that holds it.
 pub fn list(folder: &dyn Folder) -> Result<Vec<Entry>, FileError> {
+    let mut entries = as_written(folder)?;
+    // A single letter's case is what it says, as when both `n` and `N` are drawn.
+    respell(
+        entries
+            .iter_mut()
+            .flat_map(|entry| &mut entry.marks)
+            .map(|mark| &mut mark.label)
+            .filter(|label| label.chars().count() > 1)
+            .collect(),
+    );
+    respell(entries.iter_mut().map(|entry| &mut entry.participant).collect());
+    Ok(entries)
+}
+
+/// Gives names that differ only in how they were typed their commonest spelling.
+fn respell(names: Vec<&mut String>) {
+    let mut spellings = HashMap::<String, BTreeMap<String, usize>>::new();
+    names.iter().for_each(|name| *spellings.entry(folded(name)).or_default().entry(name.to_string()).or_default() += 1);
+    for name in names {
+        *name = spellings[&folded(name)]
+            .iter()
+            .max_by_key(|(_, count)| **count)
+            .map_or(String::new(), |(spelling, _)| spelling.clone());
+    }
+}
+
+fn as_written(folder: &dyn Folder) -> Result<Vec<Entry>, FileError> {
     let names = Names::new(folder.names());
     let tables: Vec<&String> =
         folder.names().iter().filter(|name| split(name).1.eq_ignore_ascii_case(METADATA)).collect();
@@ -78,18 +108,18 @@ fn folder_label(file: &str) -> String {
 /// Finds names as Windows and macOS do: exactly, or else in another letter case.
 struct Names<'a> {
     sorted: &'a [String],
-    by_lower_case: HashMap<String, &'a String>,
+    by_folded: HashMap<String, &'a String>,
 }
 
 impl<'a> Names<'a> {
     fn new(sorted: &'a [String]) -> Self {
-        Self { sorted, by_lower_case: sorted.iter().map(|name| (name.to_lowercase(), name)).collect() }
+        Self { sorted, by_folded: sorted.iter().map(|name| (folded(name), name)).collect() }
     }
 
     fn find(&self, name: &str) -> Option<&'a String> {
         let exact =
             self.sorted.binary_search_by(|known| known.as_str().cmp(name)).ok().map(|index| &self.sorted[index]);
-        exact.or_else(|| self.by_lower_case.get(&name.to_lowercase()).copied())
+        exact.or_else(|| self.by_folded.get(&folded(name)).copied())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Label files and tables may be this large.
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -34,6 +36,11 @@ pub fn read_text(source: impl Read) -> Result<String, TextError> {
 /// A finite number, written with a decimal point or a decimal comma.
 pub fn number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// What stays the same however a name is typed or stored: its letter case and its Unicode form do not count.
+pub(crate) fn folded(name: &str) -> String {
+    name.nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// A name that is safe as one part of a path on every system. It may not be unique.

@@ -78,6 +78,14 @@ fn labels_come_from_folders_tracks_or_the_names_of_counted_recordings() {
 }
 
 #[test]
+fn one_name_in_two_spellings_is_one_label_and_one_person() {
+    let table = "file_name,label,participant\na/1.wav,café,P1\nb/2.wav,CAFE\u{301},p1\nb/2.wav,café,p1\nb/2.wav,n,p1\nb/2.wav,N,p1";
+    let entries = with_table(table.as_bytes()).unwrap();
+    assert_eq!(labels(&entries), ["café", "café", "café", "n", "N"]);
+    assert_eq!(entries[0].participant, entries[1].participant);
+}
+
+#[test]
 fn a_zip_that_leaves_its_folder_is_refused() {
     assert!(zip_of(&[("a/../../x.wav", b"")]).err().unwrap().contains("outside its own folder"));
 }
@@ -85,6 +93,7 @@ fn a_zip_that_leaves_its_folder_is_refused() {
 #[test]
 fn a_bad_line_of_a_track_is_named() {
     assert!(audacity::parse("1\t2\ta\n3\tfour\tb\n").unwrap_err().to_string().starts_with("line 2"));
+    assert!(audacity::parse("n/a\t2\ta\n3\t4\tb\n").unwrap_err().to_string().starts_with("line 1"));
     assert!(audacity::parse("2\t1\ta\n").unwrap_err().to_string().contains("ends before it starts"));
 }
 

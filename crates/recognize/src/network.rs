@@ -48,7 +48,7 @@ pub(crate) fn matrix(values: Vec<f32>, columns: usize, device: &Device) -> Tenso
 enum Step {
     /// Makes each row of the result from several rows.
     Gather {
-        rows: Tensor<1, Int>,
+        rows: Box<Tensor<1, Int>>,
         shape: [usize; 2],
     },
     Reshape([usize; 2]),
@@ -161,7 +161,7 @@ impl Plan {
         let rows = reach.rows(batch, [frames, bands]);
         let count = rows.len();
         self.steps.push(Step::Gather {
-            rows: Tensor::from_data(TensorData::new(rows, [count]), &self.device),
+            rows: Box::new(Tensor::from_data(TensorData::new(rows, [count]), &self.device)),
             shape: [batch * positions, width],
         });
         Some(())
@@ -187,7 +187,7 @@ impl Step {
         match *self {
             Step::Max(shape) => x.reshape(shape).max_dim(1).reshape([shape[0], shape[2]]),
             Step::Mean(shape) => x.reshape(shape).mean_dim(1).reshape([shape[0], shape[2]]),
-            Step::Gather { ref rows, shape } => x.select(0, rows.clone()).reshape(shape),
+            Step::Gather { ref rows, shape } => x.select(0, Tensor::clone(rows)).reshape(shape),
             Step::Reshape(shape) => x.reshape(shape),
             Step::Affine(index) => weights.affine(index, x),
             Step::Relu => relu(x),

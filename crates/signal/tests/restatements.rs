@@ -157,7 +157,8 @@ fn streaming_does_not_allocate() {
     let (mut segmenter, mut frames) = (Segmenter::new(SegmenterSettings::SONAR, 100), 0);
     let counted = allocation_counter::measure(|| {
         for block in samples.chunks(777) {
-            baseband.push(block, |sample| sonar.step(sample, |frame| drop(segmenter.step(frame.activity_db))));
+            baseband
+                .push(block, |sample| sonar.step(sample, |frame| assert_eq!(segmenter.step(frame.activity_db), None)));
             mel.push(block, |_| frames += 1);
             finder.push(block);
         }

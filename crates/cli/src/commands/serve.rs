@@ -18,6 +18,9 @@ pub struct Serve {
     /// The address to answer on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// The folder that the server may write to. Clips and models stay in the browser, so it writes nothing
+    #[arg(long, value_name = "DIR")]
+    data: Option<std::path::PathBuf>,
 }
 
 impl Serve {

@@ -93,7 +93,7 @@ fn what_flatters_a_figure_is_said() {
     fs::remove_file(table).unwrap();
     assert!(warnings("evaluate sonar --recipe teach").contains("split at random"));
     succeed(folder.path(), "simulate many --set scratches --people 10 --takes 3");
-assert!(warnings("evaluate many --recipe teach").contains("Clip length alone predicts"));
+    assert!(warnings("evaluate many --recipe teach").contains("Clip length alone predicts"));
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn clusters_follow_the_gestures_without_their_labels() {
     let folder = tempdir().unwrap();
     succeed(folder.path(), "simulate clips --people 1 --takes 8 --clean --seed 2");
     // Four groups drawn at random would score 0.13.
-for (recipe, least) in [("teach", 0.3), ("dsw", 0.3), ("dtw", 0.18)] {
+    for (recipe, least) in [("teach", 0.3), ("dsw", 0.3), ("dtw", 0.18)] {
         let scores = &succeed(folder.path(), &format!("cluster clips --recipe {recipe} --scores"))[0];
         assert!(scores["jaccard"].as_f64() > Some(least), "{scores}");
     }

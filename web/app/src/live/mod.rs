@@ -183,7 +183,7 @@ impl Live {
             });
         };
         relist();
-        Devices::watch(relist).map(EventListener::forget);
+        Devices::watch(relist).into_iter().for_each(EventListener::forget);
     }
 
     /// Follows the status when it is called from a view.

@@ -46,8 +46,10 @@ impl Blocks {
         let block = self.blocks.next().await.expect("the listener holds the sender");
         let position = block.get(0).as_f64().unwrap_or_default();
         let channels = [1, 2].map(|index| block.get(index).unchecked_into::<Float32Array>().to_vec());
-        let expected = self.expected.replace(position + channels[0].len() as f64);
-        (channels, expected.is_some_and(|expected| position > expected))
+        // Chromium's clock sometimes stands still for a block and then catches up, which is no gap.
+        let expected = self.expected.unwrap_or(position);
+        self.expected = Some(position.max(expected) + channels[0].len() as f64);
+        (channels, position > expected)
     }
 
     async fn gather(&mut self, secs: f64, sample_rate_hz: u32) -> [Vec<f32>; 2] {
