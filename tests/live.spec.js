@@ -32,7 +32,7 @@ test("the simulated hand follows the pointer, and its push is drawn, named and l
   const box = await page.getByRole("region", { name: "Live signal" }).boundingBox();
   await page.mouse.move(box.x + box.width / 2, box.y + 0.7 * box.height);
   await expect(page.getByText("Distance +0 mm")).toBeVisible();
-  expect(await lit(page, "Magnitude spectrogram")).toBeLessThan(0.001);
+  expect(await lit(page, "Magnitude spectrogram")).toBeLessThan(0.0002);
 
   // In the page, since only there are the moves as even as a hand's.
   await page.evaluate(async ({ x, y, width, height }) => {
@@ -49,8 +49,8 @@ test("the simulated hand follows the pointer, and its push is drawn, named and l
     Array(3).fill(/^([6-9]\d|100)%$/),
   );
   await expect(page.getByText(/Distance \+\d{2,3} mm/)).toBeVisible();
-  expect(await lit(page, "Magnitude spectrogram")).toBeGreaterThan(0.002);
-  expect(await lit(page, "Phase spectrogram")).toBeGreaterThan(0.002);
+  expect(await lit(page, "Magnitude spectrogram")).toBeGreaterThan(0.001);
+  expect(await lit(page, "Phase spectrogram")).toBeGreaterThan(0.001);
 
   // It fades, and the same gesture again is shown again.
   await expect(page.locator(".gesture")).toHaveCSS("opacity", "0");

@@ -42,11 +42,15 @@ test("taught gestures are recognised, others are not until one tap adds them, an
   await page.reload();
   await page.getByLabel("Model", { exact: true }).selectOption("<go>, knock");
   await startSimulated(page);
-  await perform(page, "wave");
+  await perform(page, "push");
+  await expect(logItems(page)).toHaveText([/^<go> /]);
+  await press(page, "Stop");
+  await press(page, "Start");
+  await perform(page, "pull");
   await corrections.getByRole("button", { name: "<go>" }).click();
   await expect(corrections).toContainText("It knows 8 examples");
   await expect(logItems(page)).toHaveCount(0);
-  await perform(page, "push");
+  await perform(page, "pull");
   await expect(logItems(page)).toHaveText([/^<go> /]);
 });
 

@@ -46,22 +46,22 @@ test("a network trains with live losses, can be cancelled, and is exported, impo
   await press(page, "Train");
   await expect(models(page)).toHaveText([/^mlp-frequency.*16 clips/, /^teach/], { timeout: 60_000 });
 
-  await models(page).first().getByRole("button", { name: "Delete" }).click();
+  await models(page).last().getByRole("button", { name: "Delete" }).click();
   await press(page, "Delete for good");
   await expect(models(page)).toHaveCount(1);
   const file = await download(page, "Export");
-  expect(handwave("inspect", "--model", file)[0].recipe.name).toBe("teach");
+  expect(handwave("inspect", "--model", file)[0].recipe.name).toBe("mlp-frequency");
   await page.getByLabel("Import", { exact: true }).setInputFiles([file, fileWith("bent.safetensors", "bent")]);
   await expect(page.getByRole("alert")).toContainText("bent.safetensors: this is not a model file");
   await press(page, "Dismiss");
-  await expect(models(page)).toHaveText([/^teach/, /^teach 2/]);
+  await expect(models(page)).toHaveText([/^mlp-frequency/, /^mlp-frequency 2/]);
 
   await press(page, "Compare on the picked clips");
-  await expect(report(page).getByText("A recording is on both sides: teach learnt from 16")).toBeVisible();
-  await expect(report(page).getByRole("heading", { level: 2 })).toHaveText(["1. teach", "2. teach 2"]);
+  await expect(report(page).getByText("A recording is on both sides: mlp-frequency learnt from 16")).toBeVisible();
+  await expect(report(page).getByRole("heading", { level: 2 })).toHaveText(["1. mlp-frequency", "2. mlp-frequency 2"]);
 
   await models(page).first().getByRole("link", { name: "Use on Live" }).click();
-  await expect(page.getByRole("columnheader")).toHaveText(["teach"]);
+  await expect(page.getByRole("columnheader")).toHaveText(["MLP"]);
   await startSimulated(page);
   await page.getByLabel("Sensitivity").fill("1");
   await press(page, "Nail tap");

@@ -71,10 +71,10 @@ function newPeople() {
 const training = () => figure("training on all of digits, s", trained(real("digits")).seconds, { atMost: 300 });
 
 function published() {
-  for (const set of ["digits", "hands8", "hands21"]) {
+  for (const set of ["hands8", "digits", "hands21"]) {
     const recipes = asRecipes("ensemble", "ensemble-paper", "dsw", "dtw", "svm", "lenet");
-    for (const result of handwave("evaluate", real(set), ...recipes, "--folds", 3, "--max-folds", 1)) {
-      figure(`${result.recipe}, first of three folds of people, ${set}, %`, 100 * result.accuracy);
+    for (const result of handwave("evaluate", real(set), ...recipes, "--folds", 2, "--max-folds", 1)) {
+      figure(`${result.recipe}, trained on half the people, ${set}, %`, 100 * result.accuracy);
       if (result.recipe !== "ensemble-paper") continue;
       for (const [name, accuracy] of Object.entries(result.members))
         figure(`its ${name} model alone, ${set}, %`, 100 * accuracy);

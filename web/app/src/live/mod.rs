@@ -330,7 +330,7 @@ impl Live {
     pub fn set_sensitivity(self, sensitivity: f32) {
         self.sensitivity.set(sensitivity);
         self.send(&Request::Sensitivity(sensitivity));
-        if matches!(*self.input.read_untracked(), Input::File(_)) && !self.log.read_untracked().is_empty() {
+        if matches!(*self.input.read_untracked(), Input::File(_)) && self.stream.read_untracked().is_some() {
             self.start();
         }
     }

@@ -24,8 +24,8 @@ use wasm_bindgen_futures::spawn_local;
 const KEEPS_UP_MS: f32 = 50.0;
 /// Loading includes a download and compiling shaders.
 const LOAD_PATIENCE_MS: u32 = 180_000;
-/// A lost device may simply never answer.
-const RUN_PATIENCE_MS: u32 = 3000;
+/// A lost device may simply never answer. It is given this long, and 20 times what it usually takes.
+const RUN_PATIENCE_MS: u32 = 2000;
 
 struct Question {
     run: u32,
@@ -53,9 +53,9 @@ impl Gpu {
     }
 
     /// A prediction, and how many milliseconds it took.
-    async fn run(&mut self, inputs: &[Vec<f32>]) -> Result<(Prediction, f32), String> {
+    async fn run(&mut self, inputs: &[Vec<f32>], patience_ms: u32) -> Result<(Prediction, f32), String> {
         let (started_ms, inputs) = (now_ms(), inputs.iter().map(|input| Js(input.as_slice().into())).collect());
-        Ok((self.call(gpu::Request::Run(inputs), RUN_PATIENCE_MS).await?, (now_ms() - started_ms) as f32))
+        Ok((self.call(gpu::Request::Run(inputs), patience_ms).await?, (now_ms() - started_ms) as f32))
     }
 }
 
@@ -138,7 +138,7 @@ impl Networks {
                 for _ in 0..3 {
                     // The CPU runs too, so that both timings can be shown.
                     drop(this.on_cpu(&runner, runner.model().blank_inputs()).await);
-                    least_ms = least_ms.min(gpu.run(&runner.model().blank_inputs()).await?.1);
+                    least_ms = least_ms.min(gpu.run(&runner.model().blank_inputs(), LOAD_PATIENCE_MS).await?.1);
                 }
                 Ok(least_ms)
             };
@@ -204,7 +204,8 @@ impl Networks {
 
     async fn on_gpu(&self, inputs: &[Vec<f32>]) -> Option<Prediction> {
         let (mut gpu, epoch) = (self.gpu.take()?, self.epoch.get());
-        let result = gpu.run(inputs).await;
+        let usual_ms = self.compute.borrow().gpu_ms.unwrap_or_default();
+        let result = gpu.run(inputs, RUN_PATIENCE_MS + (20.0 * usual_ms) as u32).await;
         self.judge(gpu, epoch, result.as_ref().map(|(_, ms)| *ms).map_err(String::clone));
         Some(result.ok()?.0)
     }
