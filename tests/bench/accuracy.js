@@ -86,7 +86,6 @@ function teach() {
   for (const [shots, atLeast] of [
     [1, 75],
     [3, 87],
-    [5, undefined],
   ]) {
     for (const result of handwave("evaluate", real("digits"), ...asRecipes("teach", "dsw", "dtw"), "--shots", shots)) {
       figure(

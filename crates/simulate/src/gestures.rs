@@ -92,7 +92,8 @@ impl Gesture {
             Self::Push => hand.thrust(toward, size, slowness),
             Self::Pull => hand.thrust(-toward, size, slowness),
             Self::DoubleTap => {
-                let (depth, slowness) = (hand.random.scale(0.05, 0.13) * size, slowness * hand.random.scale(0.9, 1.35));
+                let (depth, slowness) =
+                    (hand.random.scale(0.06, 0.14) * size.max(0.85), slowness * hand.random.scale(0.9, 1.35));
                 [false, true].into_iter().for_each(|last| hand.tap(toward * depth, slowness, last));
             }
             Self::Click => hand.tap(toward * 0.035 * size, slowness, false),
@@ -135,7 +136,7 @@ impl Hand<'_> {
             let wind_up = -by * self.random.between(0.05, 0.2);
             self.now = self.motion.stroke(Part::Arm, self.now, 0.3 * slowness, wind_up) - 0.05;
         }
-        let secs = (self.random.between(0.3, 0.5) * slowness).min(1.875 * by.length() / 0.5);
+        let secs = (self.random.between(0.3, 0.62) * slowness).min(1.875 * by.length() / 0.45);
         let flick = by * self.random.between(0.0, 0.3) * self.wrist;
         self.motion.stroke(Part::Fingers, self.now + secs * self.random.between(0.1, 0.4), secs * 0.6, flick);
         self.motion.stroke(Part::Body, self.now, secs * 1.2, by * self.random.between(0.0, 0.1));
@@ -158,9 +159,9 @@ impl Hand<'_> {
 
     /// The hand swings about the wrist or the elbow, so it also turns, and its edges move opposite ways.
     fn wave(&mut self, size: f32, slowness: f32) {
-        let slant = self.random.sign() * self.random.between(0.15, 0.7);
+        let slant = self.random.sign() * self.random.between(0.2, 0.7);
         let across = Vec3::new(self.random.sign(), self.random.normal(0.3), slant).normalize();
-        let (width, secs) = (0.14 * size.max(0.75), self.random.scale(0.2, 0.36) * slowness);
+        let (width, secs) = (0.15 * size.max(0.9), self.random.scale(0.2, 0.36) * slowness);
         let turn = self.random.between(0.2, 0.55);
         let (swings, mut at) = (self.random.random_range(4..=7), Vec3::ZERO);
         for swing in 0..swings {

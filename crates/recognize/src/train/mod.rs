@@ -15,7 +15,7 @@ use handwave_recipe::{
 };
 use handwave_signal::{Kind, SignalError, clip::Clip};
 
-use self::networks::Session;
+use self::networks::Lesson;
 use crate::{Model, PredictError};
 
 const MIN_CONFIDENCE: f32 = 0.5;
@@ -93,7 +93,7 @@ pub async fn train(
     match &header.recipe.classifier {
         Classifier::Networks { members, training } => {
             header.check()?;
-            let weights = Session { header: &header, members, training, from: None, seed }
+            let weights = Lesson { header: &header, members, training, from: None, seed }
                 .run(examples, device, on_progress)
                 .await?;
             Ok(Model { header, weights, templates: Vec::new() })
@@ -130,8 +130,8 @@ pub async fn calibrate(
                 annealed,
                 ..*training
             };
-            let session = Session { header, members, training: &training, from: Some(&model.weights), seed };
-            Model { weights: session.run(examples, device, on_progress).await?, ..model.clone() }
+            let lesson = Lesson { header, members, training: &training, from: Some(&model.weights), seed };
+            Model { weights: lesson.run(examples, device, on_progress).await?, ..model.clone() }
         }
         _ => examples::add(model.clone(), examples, on_progress)?,
     };

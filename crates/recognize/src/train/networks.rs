@@ -26,7 +26,8 @@ enum Prepared {
     Inputs(Vec<Vec<f32>>),
 }
 
-pub(super) struct Session<'a> {
+/// One run of training.
+pub(super) struct Lesson<'a> {
     pub header: &'a Header,
     pub members: &'a [Member],
     pub training: &'a Training,
@@ -35,7 +36,7 @@ pub(super) struct Session<'a> {
     pub seed: u64,
 }
 
-impl Session<'_> {
+impl Lesson<'_> {
     fn prepare(&self, clip: &Clip) -> Result<Prepared, SignalError> {
         Ok(match (&self.header.recipe.front, self.training.augmentation) {
             (Front::Bands(bands), Some(_)) => {
