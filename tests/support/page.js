@@ -65,8 +65,14 @@ export async function drop(page, ...files) {
   await expect(page.getByRole("main")).toBeVisible();
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: files.map((file) => path.resolve(file)), dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"])
-    await session.send("Input.dispatchDragEvent", { type, x: 150, y: 300, data });
+  const drag = (type) => session.send("Input.dispatchDragEvent", { type, x: 150, y: 300, data });
+  // As a hand would, it only lets go once the page shows that it takes the file.
+  await expect(async () => {
+    await drag("dragEnter");
+    await drag("dragOver");
+    await expect(page.getByRole("main")).toHaveClass("dragging", { timeout: 500 });
+  }).toPass();
+  await drag("drop");
 }
 
 /** Waits until a dropped file has been searched to its end. */
