@@ -41,47 +41,21 @@ for (const model of ["gestures", "taps"]) {
   });
 }
 
-/** Runs this at the start of every worker. */
-function inWorkers(page, script) {
-  return page.context().route("**/worker.js", async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: `(${script})();\n${await response.text()}` });
-  });
-}
-
 test("the CPU carries on when the GPU is lost", async ({ visit }) => {
-  const losable = () => {
-    const request = GPUAdapter.prototype.requestDevice;
-    GPUAdapter.prototype.requestDevice = async function (...args) {
-      const device = await request.apply(this, args);
-      new BroadcastChannel("lose").onmessage = () => device.destroy();
-      return device;
-    };
-  };
-  const page = await visit("", { args: SOFTWARE_GPU, before: (page) => inWorkers(page, losable) });
+  const page = await visit("?model=taps", { args: SOFTWARE_GPU });
   await switchToGpu(page);
   await startSimulated(page);
-  await press(page, "push");
-  await expect(logItems(page)).toHaveText([/^push /]);
-  await page.evaluate(() => new BroadcastChannel("lose").postMessage(null));
-  await press(page, "wave");
-  await expect(logItems(page)).toHaveText([/^push /, /^wave /]);
-  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed");
+  const browser = await page.context().browser().newBrowserCDPSession();
+  await browser.send("Browser.crashGpuProcess");
+  await press(page, "Knuckle");
+  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed", { timeout: 60_000 });
+  await expect(logItems(page)).toHaveText([/^Knuckle /]);
 });
 
 test("a hardware adapter is tried after the first gesture, and given up if it is slow", async ({ visit }) => {
-  const slow = () => {
-    const map = GPUBuffer.prototype.mapAsync;
-    GPUBuffer.prototype.mapAsync = function (...args) {
-      return map.apply(this, args).then(() => new Promise((resume) => setTimeout(resume, 100)));
-    };
-  };
-  const before = async (page) => {
-    await page.addInitScript(() =>
-      Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }),
-    );
-    await inWorkers(page, slow);
-  };
+  // The software adapter, passed off as hardware.
+  const before = (page) =>
+    page.addInitScript(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
   const page = await visit("", { args: SOFTWARE_GPU, before });
   await startSimulated(page);
   await expect(page.getByRole("switch", { name: "WebGPU" })).not.toBeChecked();

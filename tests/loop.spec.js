@@ -28,7 +28,7 @@ function timeTheCheck(page) {
 
 for (const [name, loop, kHz] of [
   ["a flat loop", {}, 20],
-  ["a lossy loop", { lossy: true, room: ["--noise", 3e-4] }, 19],
+  ["a lossy loop", { lossy: true, room: ["--noise", 6e-4] }, 19],
   ["100 ppm of drift", { room: ["--drift-ppm", 100] }, 20],
   ["two channels in opposite phase", { room: ["--opposite"] }, 20],
   ["a neighbour on the highest carrier", { room: ["--neighbour-hz", 20000] }, 19],
@@ -121,7 +121,6 @@ const withProcessing = (page) =>
 for (const [name, loop, cause, before] of [
   ["a muted device beside a sounding one", { room: ["--gain", 0, "--neighbour-hz", 19000] }, "another device's tone"],
   ["a muted speaker", { room: ["--gain", 0] }, "speaker may be muted"],
-  ["HDMI", { room: ["--gain", 0], speakerName: "HDMI" }, "plays through headphones or HDMI"],
   ["a silent microphone", { room: ["--gain", 0, "--noise", 0] }, "only silence"],
   ["a headset's rate", { microphoneRate: 16000, room: ["--noise", 0.01] }, "headset's sample rate"],
   ["clipping", { room: ["--noise", 0.7] }, "clipping"],
@@ -136,6 +135,16 @@ for (const [name, loop, cause, before] of [
     expect(page.loop.loudestDbfs()).toBeLessThan(-29);
   });
 }
+
+test("a chosen speaker that is an HDMI output is named", async ({ visit }) => {
+  const page = await visit("", { loop: { room: ["--gain", 0], speakerName: "HDMI" } });
+  await press(page, "Start");
+  await expect(page.getByRole("alert")).toBeVisible();
+  await page.getByText("Settings", { exact: true }).click();
+  await page.getByRole("combobox", { name: "Speaker" }).selectOption({ label: "HDMI" });
+  await press(page, "Start");
+  await expect(page.getByRole("alert")).toContainText("plays through headphones or HDMI");
+});
 
 /** The mean power of a few Hann-windowed DFT bins from this frequency on. */
 function powerAt(samples, rateHz, hz) {

@@ -50,6 +50,9 @@ test("taught gestures are recognised, others are not until one tap adds them, an
   await corrections.getByRole("button", { name: "<go>" }).click();
   await expect(corrections).toContainText("It knows 8 examples");
   await expect(logItems(page)).toHaveCount(0);
+  // The simulated hand starts over, so this is the same pull.
+  await press(page, "Stop");
+  await press(page, "Start");
   await perform(page, "pull");
   await expect(logItems(page)).toHaveText([/^<go> /]);
 });

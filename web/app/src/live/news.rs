@@ -121,11 +121,11 @@ impl Live {
             self.motion.set(Some(answer.secs.clone()));
         }
         if answer.stage != Stage::Found {
-            // The hand going back after a gesture is not what just happened.
+            // The hand going back is not what just happened, even after a gesture that was missed.
             let mut inner = self.inner.write_value();
-            let gesture_is_recent =
-                self.shown.read_untracked().as_ref().is_some_and(|(_, shown)| answer.secs.start < shown.end + 2.0);
-            if answer.detection.is_some() || !gesture_is_recent {
+            let follows =
+                |last: &std::ops::Range<f64>| answer.secs.start > last.start && answer.secs.start < last.end + 1.5;
+            if answer.detection.is_some() || !inner.last_segment.as_ref().is_some_and(follows) {
                 inner.last_segment = Some(answer.secs.clone());
             }
             drop(inner);
