@@ -62,8 +62,8 @@ test("a network trains with live losses, can be cancelled, and is exported, impo
 
   await models(page).first().getByRole("link", { name: "Use on Live" }).click();
   await expect(page.getByRole("columnheader")).toHaveText(["MLP"]);
-  await startSimulated(page);
   await page.getByLabel("Sensitivity").fill("1");
+  await startSimulated(page);
   await press(page, "Nail tap");
   await expect(logItems(page)).toHaveCount(1);
 });

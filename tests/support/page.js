@@ -58,6 +58,16 @@ export async function startSimulated(page) {
   await press(page, "Simulated hand");
   await press(page, "Start");
   await expect(page.getByRole("group", { name: "Have the simulated hand do" })).toBeVisible();
+  // The first moments go to learning the room's noise.
+  const drawn = (canvas) => canvas.getContext("2d").getImageData(canvas.width - 60, 0, 1, 1).data[3];
+  await expect
+    .poll(() =>
+      page
+        .getByRole("img", { name: /spectrogram/ })
+        .first()
+        .evaluate(drawn),
+    )
+    .toBe(255);
 }
 
 /** Drops a file on the page as a file manager would. */
