@@ -10,6 +10,9 @@ const REACH_SHARPNESS: f32 = 0.08;
 /// How much nearer examples outweigh further ones of their class in `teach`.
 const SOFTNESS: f32 = 0.25;
 
+/// A motion with less than this share of its nearest example's speed is the hand going back, however alike its shape.
+const SLOWEST: f32 = 0.5;
+
 /// Whether a template of this length can belong to the recipe.
 pub(crate) fn fits(recipe: &Recipe, len: usize) -> bool {
     match (&recipe.classifier, width(recipe)) {
@@ -72,10 +75,24 @@ impl Matcher {
         }
     }
 
+    /// The root mean square speed in a `teach` input for sonar.
+    fn speed_mps(&self, input: &Prepared) -> Option<f32> {
+        let (Front::Bands(Bands { analysis: Analysis::Sonar(sonar), .. }), Prepared::Plain(values)) =
+            (&self.recipe.front, input)
+        else {
+            return None;
+        };
+        let edges = sonar.edges_mps();
+        let moved: f32 =
+            values.iter().zip(edges[1..=sonar.bands].iter().cycle()).map(|(value, mps)| (value * mps).powi(2)).sum();
+        Some((moved / values.iter().map(|value| value * value).sum::<f32>().max(1e-12)).sqrt())
+    }
+
     pub fn judge(&self, header: &Header, input: &[f32]) -> Prediction {
         let query = self.prepare(input);
         let distances = self.templates.iter().map(|template| self.distance(&query, template).max(1e-6));
         let mut nearest: Vec<(f32, usize)> = distances.zip(header.templates.iter().copied()).collect();
+        let closest = (0..nearest.len()).min_by(|&a, &b| nearest[a].0.total_cmp(&nearest[b].0)).unwrap_or(0);
         nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         // Distances count by their ratios, so that one scale suits every recipe.
@@ -98,6 +115,9 @@ impl Matcher {
         };
         let mut prediction = Prediction::from_logits(header, &[(0..header.outputs()).map(logit).collect()]);
         prediction.gesture /= 1.0 + (nearest[0].0 / header.reach.max(1e-6)).powf(1.0 / REACH_SHARPNESS);
+        if let Some((own, theirs)) = self.speed_mps(&query).zip(self.speed_mps(&self.templates[closest])) {
+            prediction.gesture /= 1.0 + (SLOWEST * theirs / own.max(1e-3)).powf(1.0 / REACH_SHARPNESS);
+        }
         prediction
     }
 }
