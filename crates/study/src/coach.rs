@@ -4,6 +4,8 @@ use std::ops::Range;
 
 /// After a take the hand goes back, and that must not count as the next.
 const REST_SECS: f64 = 1.8;
+/// And it must then have been still for this long.
+const STILL_SECS: f64 = 0.9;
 /// Time to read a new prompt.
 const READING_SECS: f64 = 1.0;
 /// A take of doing nothing lasts this long.
@@ -59,11 +61,16 @@ impl Coach {
 
     /// Takes a finished motion, and returns its label if it is the take that was asked for.
     pub fn on_motion(&mut self, secs: &Range<f64>) -> Option<String> {
-        if secs.start < self.ready_secs || self.prompt()?.idle {
-            self.ready_secs = self.ready_secs.max(secs.end + 0.6);
-            return None;
+        (!self.waits_out(secs)).then(|| self.advance(secs.end))
+    }
+
+    /// Takes a motion, finished or not. If it cannot be a take, the prompt waits until it is over.
+    pub fn waits_out(&mut self, secs: &Range<f64>) -> bool {
+        let stray = secs.start < self.ready_secs || self.prompt().is_none_or(|prompt| prompt.idle);
+        if stray {
+            self.ready_secs = self.ready_secs.max(secs.end + STILL_SECS);
         }
-        Some(self.advance(secs.end))
+        stray
     }
 
     /// Returns the label and the span of a take of doing nothing, once it has passed.

@@ -11,6 +11,7 @@ use handwave_study::{Coach, Id, Label};
 use handwave_wire::{
     Js,
     jobs::{Done, Labelled, Request},
+    live::Stage,
 };
 use leptos::prelude::*;
 
@@ -65,6 +66,14 @@ impl Teacher {
         Effect::new(move || {
             let now_secs = live.clock.get();
             teacher.step(|coach| coach.on_time(now_secs));
+        });
+        Effect::new(move || {
+            if let Some(answer) = live.answer.get().filter(|answer| answer.stage == Stage::UnderWay) {
+                teacher.step(|coach| {
+                    coach.waits_out(&answer.secs);
+                    None
+                });
+            }
         });
         // A new stream has a new clock.
         Effect::new(move || {
