@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::Context;
 use clap::Parser;
-use handwave_formats::{audio::Decoder, facts};
+use handwave_formats::{audio::Decoder, excerpts::Excerpts, facts::Facts};
 use handwave_signal::{
     Random,
     baseband::{BASEBAND_RATE_HZ, Baseband},
@@ -68,8 +68,8 @@ fn simulated(gestures: &[String]) -> Script {
 
 fn recorded(path: &PathBuf) -> anyhow::Result<Script> {
     let open = || anyhow::Ok(Decoder::open(Box::new(File::open(path)?))?);
-    let facts = facts::Facts::of(open()?)?;
-    let samples = facts::excerpts(open()?, facts.channel, std::slice::from_ref(&(0..facts.frames)))?.remove(0);
+    let facts = Facts::of(open()?)?;
+    let samples = Excerpts::new(open()?, facts.channel)?.read(0..facts.frames)?;
     let band = Baseband::of(&samples, facts.sample_rate_hz, facts.carrier_hz.context("it has no tone")?)?;
     let level = band[0].norm();
     Ok((Box::new(move |secs, _| interpolate(&band, secs * f64::from(BASEBAND_RATE_HZ)) / level), facts.secs()))

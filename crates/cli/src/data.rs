@@ -9,7 +9,8 @@ use anyhow::{Context, bail, ensure};
 use handwave_formats::{
     Cause, InFile,
     audio::{Decoder, is_audio},
-    dataset::{self, Entry},
+    dataset::{self, Listing},
+    entry::{Entry, Mark},
     folder::{self, Disk, Folder},
 };
 use handwave_recognize::train::Example;
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 use crate::output::{Output, progress};
 
 /// The help for every DATASET argument.
-pub const HELP: &str = "A folder or ZIP that holds a folder per label, a metadata.csv, or recordings with Audacity label tracks beside them";
+pub const HELP: &str = "A folder or ZIP that holds a folder per label, a metadata.csv, recordings with label files beside them, or an exported study";
 
 pub fn open_audio(path: &Path) -> Result<Decoder<'static>, Cause> {
     if path.is_dir() {
@@ -62,8 +63,13 @@ fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) 
     let (mut examples, mut problems, mut unlabelled) = (Vec::<Example>::new(), Vec::new(), 0);
     for path in datasets {
         let folder = folder::open(path).in_file(path.display())?;
-        let mut entries = dataset::list(&*folder)
-            .map_err(|error| anyhow::anyhow!("{}: {}", path.join(error.file).display(), error.cause))?;
+        let Listing { mut entries, problems: unlisted } = dataset::list(&*folder);
+        let mut unlisted =
+            unlisted.into_iter().map(|it| anyhow::anyhow!("{}: {}", path.join(it.file).display(), it.cause));
+        if let Some(problem) = entries.is_empty().then(|| unlisted.next()).flatten() {
+            return Err(problem);
+        }
+        problems.extend(unlisted);
         ensure!(!entries.is_empty(), "{}: there are no audio files in this data set", path.display());
         for entry in &mut entries {
             unlabelled += entry.marks.extract_if(.., |mark| mark.label.is_empty() && !all).count();
@@ -115,7 +121,7 @@ fn read_entry(
         Ok(clips) => clips,
         Err(error) => return vec![Err(error.into())],
     };
-    let example = |(clip, mark): (Result<_, _>, &dataset::Mark)| {
+    let example = |(clip, mark): (Result<_, _>, &Mark)| {
         let name = mark.secs.as_ref().map_or(file.clone(), |secs| format!("{file} at {:.2} s", secs.start));
         let clip = clip.with_context(|| name.clone())?;
         Ok(Example {

@@ -38,6 +38,7 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Calibrate(calibrate::Calibrate),
     Cluster(cluster::Cluster),
+    Convert(convert::Convert),
     Simulate(simulate::Simulate),
 }
 
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         Command::Evaluate(command) => command.run(&output),
         Command::Calibrate(command) => command.run(&output),
         Command::Cluster(command) => command.run(&output),
+        Command::Convert(command) => command.run(&output),
         Command::Simulate(command) => command.run(&output),
     };
     if let Err(error) = result {

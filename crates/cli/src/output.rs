@@ -80,18 +80,27 @@ impl<'a> Destination<'a> {
     }
 
     fn draft(&self) -> io::Result<tempfile::NamedTempFile> {
-        let folder = self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
+        tempfile::Builder::new().make_in(parent(self.0)?, |path| fs::File::create_new(path))
     }
 
     pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
-        let write = || -> io::Result<()> {
+        self.write_with(|file| Ok(file.write_all(bytes)?))
+    }
+
+    pub fn write_with<T>(self, fill: impl FnOnce(&mut fs::File) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let write = || {
             let mut draft = self.draft()?;
-            draft.write_all(bytes)?;
+            let filled = fill(draft.as_file_mut())?;
             draft.as_file().sync_all()?;
-            Ok(draft.persist(self.0).map(drop)?)
+            draft.persist(self.0)?;
+            anyhow::Ok(filled)
         };
         write().with_context(|| self.0.display().to_string())
     }
+}
+
+/// The folder that holds a path, which is made if it is missing.
+pub fn parent(path: &Path) -> io::Result<&Path> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).map(|()| folder)
 }

@@ -4,6 +4,9 @@ use std::{fmt::Write, ops::Range};
 
 use crate::text::{TextError, number};
 
+/// A track with nothing but a point here labels the whole recording, whatever its length.
+pub const WHOLE: Range<f64> = 0.0..0.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
     pub secs: Range<f64>,

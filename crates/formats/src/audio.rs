@@ -5,14 +5,17 @@ use std::io::{self, Read, Seek};
 use symphonia::core::{
     codecs::audio::AudioDecoder,
     errors::Error,
-    formats::{FormatReader, TrackType, probe::Hint},
+    formats::{FormatReader, SeekMode, SeekTo, TrackType, probe::Hint},
     io::MediaSourceStream,
+    units::Timestamp,
 };
 
 use crate::wav::Mended;
 
 /// The endings by which audio files are known in a folder.
 pub const EXTENSIONS: [&str; 8] = ["wav", "wave", "flac", "mp3", "ogg", "oga", "m4a", "aac"];
+/// A lossy codec needs this many samples before its output is right again after a seek.
+const WARM_UP: u64 = 16_384;
 const MAX_CHANNELS: usize = 32;
 /// Floating-point files may go past full scale, but not so far that their squares overflow.
 const MAX_SAMPLE: f32 = 1e5;
@@ -54,6 +57,11 @@ pub fn is_audio(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
+/// The ending to write a recording of this name with.
+pub(crate) fn ending(name: &str) -> String {
+    name.rsplit('.').next().filter(|_| is_audio(name)).unwrap_or("wav").into()
+}
+
 /// An open audio file, at the file's own rate and with its channels apart.
 pub struct Decoder<'a> {
     reader: Box<dyn FormatReader + 'a>,
@@ -63,6 +71,11 @@ pub struct Decoder<'a> {
     block: Vec<Vec<f32>>,
     /// Whether `block` has yet to be handed out.
     fresh: bool,
+    stated_frames: Option<u64>,
+    /// The seconds in one tick of the track's clock, and that clock at the first block and at the present one.
+    tick_secs: Option<f64>,
+    first_tick: i64,
+    tick: i64,
 }
 
 impl<'a> Decoder<'a> {
@@ -75,10 +88,24 @@ impl<'a> Decoder<'a> {
         let parameters =
             track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(AudioError::NotAudio)?;
         let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
-        let mut decoder = Self { track: track.id, reader, codec, sample_rate_hz: 0, block: Vec::new(), fresh: true };
+        let tick_secs = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
+        let (track, stated_frames, block) = (track.id, track.num_frames, Vec::new());
+        let mut decoder = Self {
+            track,
+            reader,
+            codec,
+            sample_rate_hz: 0,
+            block,
+            fresh: true,
+            stated_frames,
+            tick_secs,
+            first_tick: 0,
+            tick: 0,
+        };
         if !decoder.decode()? {
             return Err(AudioError::OnlyHeader);
         }
+        decoder.first_tick = decoder.tick;
         match (decoder.channels(), decoder.sample_rate_hz) {
             (_, 0) => Err(AudioError::Damaged("its sample rate is 0".into())),
             (1..=MAX_CHANNELS, _) => Ok(decoder),
@@ -92,6 +119,28 @@ impl<'a> Decoder<'a> {
 
     pub fn channels(&self) -> usize {
         self.block.len()
+    }
+
+    /// The length that the header claims.
+    pub fn stated_frames(&self) -> Option<u64> {
+        self.stated_frames
+    }
+
+    pub fn is_lossy(&self) -> bool {
+        let name = self.codec.codec_info().short_name;
+        !name.starts_with("pcm") && name != "flac"
+    }
+
+    /// Goes to this sample or a little before it, and returns where the next block starts.
+    pub fn seek_before(&mut self, sample: u64) -> Result<u64, AudioError> {
+        let samples_per_tick = self.tick_secs.map_or(1.0, |secs| secs * f64::from(self.sample_rate_hz));
+        let last = self.stated_frames.map_or(sample, |frames| frames.saturating_sub(1));
+        let ticks = (sample.min(last).saturating_sub(WARM_UP) as f64 / samples_per_tick) as i64;
+        let ts = Timestamp::new(self.first_tick + ticks);
+        self.reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track })?;
+        self.codec.reset();
+        self.fresh = self.decode()?;
+        Ok(if self.fresh { ((self.tick - self.first_tick) as f64 * samples_per_tick).round() as u64 } else { sample })
     }
 
     /// The next samples of each channel; `None` at the end, or where an interrupted file stops.
@@ -122,6 +171,7 @@ impl<'a> Decoder<'a> {
                 return Err(AudioError::Unsupported("a rate or channels that change within the file".into()));
             }
             self.sample_rate_hz = audio.spec().rate();
+            self.tick = packet.pts.get().saturating_add_unsigned(packet.trim_start.get());
             audio.copy_to_vecs_planar(&mut self.block);
             let usable =
                 |samples: &Vec<f32>| samples.iter().fold(true, |usable, sample| usable & (sample.abs() <= MAX_SAMPLE));

@@ -1,65 +1,71 @@
 //! Finds the labelled clips in a folder, whichever way it is laid out.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use handwave_signal::{
-    Kind,
-    clip::{self, Clip, ClipError},
-};
+use handwave_study::{Basis, Study};
 
 use crate::{
-    Cause, FileError, InFile, audacity,
-    audio::{Decoder, is_audio},
-    facts::{Facts, excerpts, read_clip},
+    Cause, FileError, InFile, archive, audacity,
+    audio::is_audio,
+    entry::{self, Entry, Mark},
     folder::Folder,
-    table::Table,
-    text::{TextError, folded, read_text},
+    label_studio, metadata,
+    names::{Names, has_ending, split, without_ending},
+    text::{folded, read_text},
 };
 
-pub const METADATA: &str = "metadata.csv";
-/// A marked region is cut with this much around it, as a live gesture is.
-const CONTEXT_SECS: f64 = 0.1;
-
-/// One recording of a data set.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Entry {
-    pub file: String,
-    /// Empty where the data set does not say.
-    pub participant: String,
-    pub sitting: String,
-    pub carrier_hz: Option<f64>,
-    pub simulated: bool,
-    renamed_from: String,
-    pub marks: Vec<Mark>,
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    /// What was left out.
+    pub problems: Vec<FileError>,
 }
 
-/// One clip of a recording.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mark {
-    /// `None` for the whole recording.
-    pub secs: Option<Range<f64>>,
-    /// Empty if it has none.
-    pub label: String,
+/// Lists a data set. A study's archive or a `metadata.csv` decides if there is one. Otherwise a Label Studio file or a
+/// label track does, and failing those the name of the folder that holds a recording.
+pub fn list(folder: &dyn Folder) -> Listing {
+    list_with(folder, &|_| None)
 }
 
-/// Lists a data set. A `metadata.csv` decides if there is one; otherwise a label track beside a
-/// recording does, and failing that the name of the folder that holds it.
-pub fn list(folder: &dyn Folder) -> Result<Vec<Entry>, FileError> {
-    let mut entries = as_written(folder)?;
+/// `elsewhere` may give the name by which to list a recording that a label file names, and that the folder lacks.
+pub fn list_with(folder: &dyn Folder, elsewhere: &dyn Fn(&str) -> Option<String>) -> Listing {
+    let mut lister = Lister { folder, names: Names::new(folder.names()), elsewhere, listing: Listing::default() };
+    if let Some(archive) = archive::find(folder) {
+        lister.attempt(archive.manifest(), |lister| {
+            let study: Study = archive.events()?.into_iter().collect();
+            let stored = |entry: Entry| {
+                let hash = entry.recording.as_ref().expect("it is from a study").hash;
+                Entry {
+                    file: archive.audio_of(hash).map_or_else(|| format!("recordings/{hash}"), String::clone),
+                    ..entry
+                }
+            };
+            lister.listing.entries.extend(entry::of_study(&study, Basis::Settled).map(stored));
+            Ok(())
+        });
+        return lister.listing;
+    }
+    let tables: Vec<&String> =
+        folder.names().iter().filter(|name| split(name).1.eq_ignore_ascii_case(metadata::NAME)).collect();
+    let has_audio = folder.names().iter().any(|name| is_audio(name));
+    // Without audio, a table is the point whatever it is called.
+    let tables = if has_audio || !tables.is_empty() {
+        tables
+    } else {
+        folder.names().iter().filter(|it| has_ending(it, "csv")).collect()
+    };
+    tables.iter().for_each(|name| lister.attempt(name, |lister| lister.table(name)));
+    if tables.is_empty() {
+        lister.the_rest(has_audio);
+    }
+
+    let mut listing = lister.listing;
+    let marks = listing.entries.iter_mut().flat_map(|entry| &mut entry.marks);
+    let labels = marks.flat_map(|mark| mark.votes.iter_mut().map(|vote| &mut vote.label).chain([&mut mark.label]));
     // A single letter's case is what it says, as when both `n` and `N` are drawn.
-    respell(
-        entries
-            .iter_mut()
-            .flat_map(|entry| &mut entry.marks)
-            .map(|mark| &mut mark.label)
-            .filter(|label| label.chars().count() > 1)
-            .collect(),
-    );
-    respell(entries.iter_mut().map(|entry| &mut entry.participant).collect());
-    Ok(entries)
+    respell(labels.filter(|label| label.chars().count() > 1).collect());
+    respell(listing.entries.iter_mut().map(|entry| &mut entry.participant).collect());
+    listing
 }
 
 /// Gives names that differ only in how they were typed their commonest spelling.
@@ -74,147 +80,113 @@ fn respell(names: Vec<&mut String>) {
     }
 }
 
-fn as_written(folder: &dyn Folder) -> Result<Vec<Entry>, FileError> {
-    let names = Names::new(folder.names());
-    let tables: Vec<&String> =
-        folder.names().iter().filter(|name| split(name).1.eq_ignore_ascii_case(METADATA)).collect();
-    if !tables.is_empty() {
-        let listed = tables.into_iter().map(|name| from_table(folder, &names, name).in_file(name));
-        return Ok(listed.collect::<Result<Vec<_>, _>>()?.concat());
-    }
-    let entry = |file: &String| {
-        let marks = match names.find(&format!("{}.txt", without_ending(file))) {
-            Some(track) => from_track(folder, track, file).in_file(track)?,
-            None => vec![Mark { secs: None, label: folder_label(file) }],
-        };
-        Ok(Entry { file: file.clone(), marks, ..Entry::default() })
-    };
-    folder.names().iter().filter(|name| is_audio(name)).map(entry).collect()
-}
-
-/// The folder, with its slash, and the file's own name.
-fn split(name: &str) -> (&str, &str) {
-    name.split_at(name.rfind('/').map_or(0, |slash| slash + 1))
-}
-
-fn without_ending(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-fn folder_label(file: &str) -> String {
+pub(crate) fn folder_label(file: &str) -> String {
     split(split(file).0.trim_end_matches('/')).1.trim().to_owned()
 }
 
-/// Finds names as Windows and macOS do: exactly, or else in another letter case.
-struct Names<'a> {
-    sorted: &'a [String],
-    by_folded: HashMap<String, &'a String>,
+struct Lister<'a> {
+    folder: &'a dyn Folder,
+    names: Names<'a>,
+    elsewhere: &'a dyn Fn(&str) -> Option<String>,
+    listing: Listing,
 }
 
-impl<'a> Names<'a> {
-    fn new(sorted: &'a [String]) -> Self {
-        Self { sorted, by_folded: sorted.iter().map(|name| (folded(name), name)).collect() }
-    }
-
-    fn find(&self, name: &str) -> Option<&'a String> {
-        let exact =
-            self.sorted.binary_search_by(|known| known.as_str().cmp(name)).ok().map(|index| &self.sorted[index]);
-        exact.or_else(|| self.by_folded.get(&folded(name)).copied())
-    }
-}
-
-fn from_table(folder: &dyn Folder, names: &Names<'_>, table_name: &str) -> Result<Vec<Entry>, Cause> {
-    let table = Table::parse(&read_text(folder.open(table_name)?)?, "file_name")?;
-    let (file, label) = (table.column(&["file_name"]), table.column(&["label", "class"]));
-    let (participant, sitting) = (table.column(&["participant", "person"]), table.column(&["sitting"]));
-    let (carrier, start, end) = (table.column(&["carrier_hz"]), table.column(&["start"]), table.column(&["end"]));
-
-    let (simulated, original_name) = (table.column(&["simulated"]), table.column(&["original_name"]));
-
-    let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
-    for row in table.rows() {
-        let name = row.text(file).replace('\\', "/");
-        let name = format!("{}{}", split(table_name).0, name.trim_start_matches("./"));
-        let file = names
-            .find(&name)
-            .ok_or_else(|| row.error(format!("there is no file {:?} in the data set", row.text(file))))?;
-        let carrier_hz = row.number(carrier)?;
-        if carrier_hz.is_some_and(|hz| !(5000.0..96_000.0).contains(&hz)) {
-            return Err(row
-                .error(format!("{:?} is no carrier; write it in hertz, as 19000", row.text(carrier)))
-                .into());
+impl Lister<'_> {
+    fn attempt(&mut self, file: &str, work: impl FnOnce(&mut Self) -> Result<(), Cause>) {
+        if let Err(problem) = work(self).in_file(file) {
+            self.listing.problems.push(problem);
         }
-        let secs = match (row.number(start)?, row.number(end)?) {
-            (None, None) => None,
-            (Some(start), Some(end)) if 0.0 <= start && start <= end => Some(start..end),
-            _ => return Err(row.error("start and end must both be seconds, in that order".into()).into()),
+    }
+
+    fn complain(&mut self, file: &str, problem: String) {
+        self.listing.problems.push(FileError { file: file.into(), cause: Cause::Other(problem) });
+    }
+
+    fn text(&self, name: &str) -> Result<String, Cause> {
+        Ok(read_text(self.folder.open(name)?)?)
+    }
+
+    fn table(&mut self, table: &str) -> Result<(), Cause> {
+        for (line, entry) in metadata::parse(&self.text(table)?)? {
+            let found = self.names.find(&format!("{}{}", split(table).0, entry.file)).cloned();
+            match found.or_else(|| (self.elsewhere)(&entry.file)) {
+                Some(file) => self.listing.entries.push(Entry { file, ..entry }),
+                None => self.complain(table, format!("line {line}: there is no file {:?} in the data set", entry.file)),
+            }
+        }
+        Ok(())
+    }
+
+    fn tasks(&mut self, tasks: &str) -> Result<(), Cause> {
+        for entry in label_studio::parse(&self.text(tasks)?)? {
+            let mut found: Vec<String> = entry
+                .spellings()
+                .iter()
+                .map(|it| self.names.resembling(it))
+                .find(|it| !it.is_empty())
+                .into_iter()
+                .flatten()
+                .cloned()
+                .collect();
+            if found.is_empty() {
+                found.extend(entry.spellings().iter().rev().find_map(|name| (self.elsewhere)(name)));
+            }
+            match &found[..] {
+                [file] => self.listing.entries.push(Entry { file: file.clone(), ..entry }),
+                [] => self.complain(tasks, format!("there is no file {:?} in the data set", split(&entry.file).1)),
+                several => self.complain(tasks, format!("{:?} could be any of {several:?}", split(&entry.file).1)),
+            }
+        }
+        Ok(())
+    }
+
+    fn the_rest(&mut self, has_audio: bool) {
+        let names = self.folder.names();
+        for name in names.iter().filter(|name| has_ending(name, "json")) {
+            // Other programs leave JSON of their own beside the audio.
+            let is_tasks = |text: String| {
+                ["\"annotations\"", "\"annotation_id\"", "\"predictions\""].iter().any(|key| text.contains(key))
+            };
+            if !has_audio || self.text(name).is_ok_and(is_tasks) {
+                self.attempt(name, |lister| lister.tasks(name));
+            }
+        }
+        let listed: HashSet<String> = self.listing.entries.iter().map(|entry| entry.file.clone()).collect();
+        for file in names.iter().filter(|name| is_audio(name) && !listed.contains(*name)) {
+            match self.names.find(&format!("{}.txt", without_ending(file))) {
+                Some(track) => self.attempt(track, |lister| lister.track(track, file.clone())),
+                None => self.listing.entries.push(Entry {
+                    file: file.clone(),
+                    marks: vec![Mark::new(None, folder_label(file))],
+                    ..Entry::default()
+                }),
+            }
+        }
+        for track in names.iter().filter(|name| !has_audio && has_ending(name, "txt")) {
+            match (self.elsewhere)(&format!("{}.wav", without_ending(track))) {
+                Some(file) => self.attempt(track, |lister| lister.track(track, file)),
+                None => {
+                    self.complain(track, "no recording has this name; bring the track together with its audio".into())
+                }
+            }
+        }
+    }
+
+    /// A track whose texts only count its regions marks where, and the file's name says what.
+    fn track(&mut self, track: &str, file: String) -> Result<(), Cause> {
+        let regions = audacity::parse(&self.text(track)?)?;
+        let counts =
+            regions.len() > 10 && (1..).zip(&regions).all(|(number, region)| region.text.parse() == Ok(number));
+        let by_name = counts && self.names.find(&file).is_some();
+        let is_whole = matches!(&regions[..], [only] if only.secs == audacity::WHOLE);
+        let mark = |region: audacity::Region| {
+            Mark::new(
+                (!is_whole).then_some(region.secs),
+                if by_name { without_ending(split(&file).1).into() } else { region.text },
+            )
         };
-        let (participant, sitting) = (row.text(participant).to_owned(), row.text(sitting).to_owned());
-        let place = *places.entry((file, participant.clone(), sitting.clone())).or_insert(entries.len());
-        if place == entries.len() {
-            let (simulated, renamed_from) =
-                (row.text(simulated).eq_ignore_ascii_case("true"), row.text(original_name).into());
-            entries.push(Entry {
-                file: file.clone(),
-                participant,
-                sitting,
-                carrier_hz,
-                simulated,
-                renamed_from,
-                marks: Vec::new(),
-            });
-        }
-        entries[place]
-            .marks
-            .push(Mark { secs, label: if label.is_some() { row.text(label).into() } else { folder_label(file) } });
-    }
-    if entries.is_empty() {
-        return Err(TextError::Line { line: 1, problem: "the table has a header and no rows".into() }.into());
-    }
-    Ok(entries)
-}
-
-/// A track whose texts are missing or only count its regions marks where, and the file's name says what.
-fn from_track(folder: &dyn Folder, track: &str, file: &str) -> Result<Vec<Mark>, Cause> {
-    let regions = audacity::parse(&read_text(folder.open(track)?)?)?;
-    let counts = regions.len() > 10 && (1..).zip(&regions).all(|(number, region)| region.text.parse() == Ok(number));
-    let by_name = counts || regions.iter().all(|region| region.text.is_empty());
-    let mark = |region: audacity::Region| Mark {
-        secs: Some(region.secs),
-        label: if by_name { without_ending(split(file).1).into() } else { region.text },
-    };
-    Ok(regions.into_iter().map(mark).collect())
-}
-
-impl Mark {
-    /// Its samples in a recording with these facts.
-    pub fn span(&self, facts: &Facts) -> Range<u64> {
-        let sample = |secs: f64| ((secs * f64::from(facts.sample_rate_hz)) as u64).min(facts.frames);
-        self.secs
-            .as_ref()
-            .map_or(0..facts.frames, |secs| sample(secs.start - CONTEXT_SECS)..sample(secs.end + CONTEXT_SECS))
-    }
-}
-
-impl Entry {
-    /// The name that the recording had before any export renamed it.
-    pub fn original_name(&self) -> &str {
-        if self.renamed_from.is_empty() { split(&self.file).1 } else { &self.renamed_from }
-    }
-
-    /// The clip of each mark, of the `wanted` kind or else of whichever the recording is.
-    pub fn read(&self, folder: &dyn Folder, wanted: Option<Kind>) -> Result<Vec<Result<Clip, ClipError>>, Cause> {
-        let open = || Ok::<_, Cause>(Decoder::open(folder.open(&self.file)?)?);
-        if self.marks.iter().all(|mark| mark.secs.is_none()) {
-            return Ok(vec![Ok(read_clip(open()?, wanted, self.carrier_hz)?); self.marks.len()]);
-        }
-        let facts = Facts::of(open()?)?.with_stated_carrier(self.carrier_hz);
-        facts.check(wanted.unwrap_or(facts.kind()))?;
-        // One second more than a clip may last is enough to have it refused.
-        let most = (clip::LONGEST_SECS as u64 + 1) * u64::from(facts.sample_rate_hz);
-        let spans =
-            self.marks.iter().map(|mark| mark.span(&facts)).map(|span| span.start..span.end.min(span.start + most));
-        let excerpts = excerpts(open()?, facts.channel, &spans.collect::<Vec<_>>())?;
-        Ok(excerpts.iter().map(|samples| Clip::from_audio(samples, facts.sample_rate_hz, facts.carrier_hz)).collect())
+        let marks = regions.into_iter().map(mark).collect();
+        self.listing.entries.push(Entry { file, marks, ..Entry::default() });
+        Ok(())
     }
 }

@@ -1,12 +1,11 @@
 //! What one pass over a recording tells, and the clips that can then be cut from it.
 
-use std::ops::Range;
-
 use handwave_signal::{
     CLIPPING_LEVEL, Kind,
     carrier::CarrierFinder,
     clip::{self, Clip, ClipError},
 };
+use handwave_study::{Hash, Origin, Recording};
 
 use crate::{
     Cause,
@@ -31,12 +30,31 @@ pub struct Facts {
 impl Facts {
     /// Reads a recording to its end in constant memory.
     pub fn of(decoder: Decoder<'_>) -> Result<Self, AudioError> {
-        Self::while_reading(decoder, |_| Ok::<_, AudioError>(()))
+        Self::while_reading(decoder, |_| Ok::<_, AudioError>(true))
     }
 
+    /// A guess from the first seconds and the header, for showing a long recording before it has been read.
+    pub fn glance(decoder: Decoder<'_>) -> Result<Option<Self>, AudioError> {
+        let (Some(frames), mut left) = (decoder.stated_frames(), 10 * decoder.sample_rate_hz() as usize) else {
+            return Ok(None);
+        };
+        let facts = Self::while_reading(decoder, |block| {
+            left = left.saturating_sub(block[0].len());
+            Ok::<_, AudioError>(left > 0)
+        })?;
+        Ok(Some(Self { frames, ..facts }))
+    }
+
+    /// As a study holds them.
+    pub fn recording(&self, hash: Hash, origin: Origin) -> Recording {
+        let Self { sample_rate_hz, frames, channel, carrier_hz, clipped, .. } = *self;
+        Recording { hash, origin, sample_rate_hz, frames, channel, carrier_hz, clipped }
+    }
+
+    /// Stops early if `on_block` returns false.
     fn while_reading<E: From<AudioError>>(
         mut decoder: Decoder<'_>,
-        mut on_block: impl FnMut(&[Vec<f32>]) -> Result<(), E>,
+        mut on_block: impl FnMut(&[Vec<f32>]) -> Result<bool, E>,
     ) -> Result<Self, E> {
         let (sample_rate_hz, channels) = (decoder.sample_rate_hz(), decoder.channels());
         let mut finders: Vec<CarrierFinder> =
@@ -48,7 +66,9 @@ impl Facts {
             for (range, samples) in ranges.iter_mut().zip(block) {
                 *range = samples.iter().fold(*range, |(low, high), &sample| (low.min(sample), high.max(sample)));
             }
-            on_block(block)?;
+            if !on_block(block)? {
+                break;
+            }
         }
         let peak = |channel: usize| (ranges[channel].1 - ranges[channel].0) / 2.0;
         let tones = finders.iter().enumerate().filter_map(|(channel, finder)| Some((channel, finder.tone()?)));
@@ -91,29 +111,6 @@ impl Facts {
     }
 }
 
-/// These spans of samples from one channel, in one pass.
-pub fn excerpts(mut decoder: Decoder<'_>, channel: usize, spans: &[Range<u64>]) -> Result<Vec<Vec<f32>>, AudioError> {
-    let mut waiting: Vec<usize> = (0..spans.len()).collect();
-    waiting.sort_by_key(|&index| std::cmp::Reverse(spans[index].start));
-    let (mut excerpts, mut open, mut at) = (vec![Vec::new(); spans.len()], Vec::new(), 0);
-    while !(waiting.is_empty() && open.is_empty())
-        && let Some(block) = decoder.next_block()?
-    {
-        let (samples, end) = (&block[channel], at + block[channel].len() as u64);
-        while let Some(index) = waiting.pop_if(|index| spans[*index].start < end) {
-            open.push(index);
-        }
-        for &index in &open {
-            let within = |position: u64| (position.clamp(at, end) - at) as usize;
-            excerpts[index]
-                .extend(&samples[within(spans[index].start.min(spans[index].end))..within(spans[index].end)]);
-        }
-        open.retain(|&index| spans[index].end > end);
-        at = end;
-    }
-    Ok(excerpts)
-}
-
 /// A whole recording as one clip, of the `wanted` kind or else of whichever it is.
 pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: Option<f64>) -> Result<Clip, Cause> {
     handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
@@ -121,7 +118,7 @@ pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: 
     let mut channels = vec![Vec::new(); decoder.channels()];
     let facts = Facts::while_reading(decoder, |block| {
         channels.iter_mut().zip(block).for_each(|(kept, samples): (&mut Vec<f32>, _)| kept.extend(samples));
-        if channels[0].len() > most { Err(Cause::Clip(ClipError::TooLong)) } else { Ok(()) }
+        if channels[0].len() > most { Err(Cause::Clip(ClipError::TooLong)) } else { Ok(true) }
     })?
     .with_stated_carrier(stated_carrier_hz);
     facts.check(wanted.unwrap_or(facts.kind()))?;

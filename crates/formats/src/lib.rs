@@ -1,11 +1,18 @@
 //! Audio, label and data set files, in and out.
 
+pub mod archive;
 pub mod audacity;
 pub mod audio;
 pub mod dataset;
+pub mod entry;
+pub mod excerpts;
 pub mod export;
 pub mod facts;
 pub mod folder;
+pub mod import;
+mod label_studio;
+pub mod metadata;
+pub mod names;
 pub mod table;
 pub mod text;
 mod wav;

@@ -105,16 +105,28 @@ fn from_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(cell)
 }
 
-/// A CSV file. Text that a spreadsheet would run gets an apostrophe before it, which [`Table`] takes off again.
-pub fn write_csv<Cells: IntoIterator<Item: AsRef<str>>>(
-    header: &[&str],
-    rows: impl IntoIterator<Item = Cells>,
-) -> Vec<u8> {
-    let cell = |text: &str| if is_formula(text) { format!("'{text}") } else { text.to_owned() };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(header).expect("writing to memory does not fail");
-    for row in rows {
-        writer.write_record(row.into_iter().map(|text| cell(text.as_ref()))).expect("rows are as long as the header");
+/// Writes a CSV file. Text that a spreadsheet would run gets an apostrophe before it, which [`Table`] takes off again.
+pub struct CsvWriter(csv::Writer<Vec<u8>>);
+
+impl CsvWriter {
+    pub fn new(header: &[&str]) -> Self {
+        let mut writer = Self(csv::Writer::from_writer(Vec::new()));
+        writer.row(header);
+        writer
     }
-    writer.into_inner().expect("writing to memory does not fail")
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) {
+        let cell = |text: &str| if is_formula(text) { format!("'{text}") } else { text.to_owned() };
+        self.0.write_record(cells.into_iter().map(|text| cell(text.as_ref()))).expect("rows are as long as the header");
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.0.into_inner().expect("writing to memory does not fail")
+    }
+}
+
+pub fn write_csv(header: &[&str], rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<u8> {
+    let mut writer = CsvWriter::new(header);
+    rows.into_iter().for_each(|row| writer.row(row));
+    writer.finish()
 }

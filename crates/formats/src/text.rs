@@ -42,14 +42,3 @@ pub fn number(text: &str) -> Option<f64> {
 pub(crate) fn folded(name: &str) -> String {
     name.nfkc().flat_map(char::to_lowercase).collect()
 }
-
-/// A name that is safe as one part of a path on every system. It may not be unique.
-pub fn safe_name(text: &str) -> String {
-    let safe = |letter: char| if letter.is_control() || r#"/\:*?"<>|"#.contains(letter) { '_' } else { letter };
-    let name: String = text.chars().take(60).map(safe).collect();
-    let name = name.trim_matches([' ', '.']);
-    let stem = name.split('.').next().unwrap_or_default().to_ascii_uppercase();
-    let device = ["", "CON", "PRN", "AUX", "NUL", "COM", "LPT"]
-        .contains(&stem.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-    if device && stem.parse::<u64>().is_err() { format!("_{name}") } else { name.into() }
-}

@@ -1,15 +1,30 @@
-use std::{fs, io::Cursor, path::Path};
+use std::{
+    fs,
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 use handwave_formats::{
     Depth,
     audio::{AudioError, Decoder},
-    facts::{Facts, excerpts},
+    excerpts::Excerpts,
+    facts::Facts,
     write_wav,
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
 fn open(bytes: &[u8]) -> Result<Decoder<'_>, AudioError> {
     Decoder::open(Box::new(Cursor::new(bytes)))
+}
+
+/// `None`, with a note, where ../shared is absent outside CI.
+fn shared(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name);
+    if !path.exists() {
+        assert!(std::env::var_os("CI").is_none(), "CI may not skip this test");
+        eprintln!("skipped: ../shared is absent");
+    }
+    path.exists().then_some(path)
 }
 
 fn ramp(len: usize) -> Vec<f32> {
@@ -20,12 +35,11 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_spans_of_a_float_wav_come_back_exactly(spans in prop::collection::vec((0..9000u64, 0..9000u64), 0..6)) {
-        let samples = ramp(8000);
-        let spans: Vec<_> = spans.into_iter().map(|(a, b)| a.min(b)..a.max(b)).collect();
-        let found = excerpts(open(&write_wav(&samples, 48_000, Depth::Float32)).unwrap(), 0, &spans).unwrap();
-        for (span, found) in spans.iter().zip(found) {
-            prop_assert_eq!(&found, &samples[span.start.min(8000) as usize..span.end.min(8000) as usize]);
+    fn any_spans_of_a_float_wav_come_back_exactly(spans in prop::collection::vec((0..90_000u64, 0..9000u64), 0..6)) {
+        let (samples, wav) = (ramp(80_000), write_wav(&ramp(80_000), 8000, Depth::Float32));
+        let mut excerpts = Excerpts::new(open(&wav).unwrap(), 0).unwrap();
+        for (start, len) in spans {
+            prop_assert_eq!(&excerpts.read(start..start + len).unwrap(), &samples[start.min(80_000) as usize..(start + len).min(80_000) as usize]);
         }
     }
 
@@ -76,11 +90,8 @@ fn channels_in_opposite_phase_are_not_averaged() {
 
 #[test]
 fn real_wav_variants_are_read_as_libsndfile_reads_them_or_refused_by_name() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/formats/wav");
-    let Ok(expected) = fs::read_to_string(folder.join("expected.csv")) else {
-        assert!(std::env::var_os("CI").is_none(), "CI may not skip this test");
-        return eprintln!("skipped: ../shared is absent");
-    };
+    let Some(folder) = shared("formats/wav") else { return };
+    let expected = fs::read_to_string(folder.join("expected.csv")).unwrap();
     for (name, facts) in expected.lines().skip(1).map(|line| line.split_once(',').unwrap()) {
         match open(&fs::read(folder.join(name)).unwrap()).and_then(Facts::of) {
             Ok(read) => {
@@ -88,6 +99,21 @@ fn real_wav_variants_are_read_as_libsndfile_reads_them_or_refused_by_name() {
             }
             Err(error) if name.contains("-be") => assert!(error.to_string().contains("big-endian"), "{name}: {error}"),
             Err(error) => assert_eq!(facts, ",,", "{name}: {error}"),
+        }
+    }
+}
+
+#[test]
+fn seeking_in_compressed_audio_gives_the_samples_of_reading_it_through() {
+    for name in ["noise/coffee-shop.ogg", "noise/dishes.flac", "taps/Knuckle.m4a"] {
+        let Some(bytes) = shared(&format!("recordings/{name}")).map(|path| fs::read(path).unwrap()) else { return };
+        let whole = Excerpts::new(open(&bytes).unwrap(), 0).unwrap().read(0..u64::MAX).unwrap();
+        let mut excerpts = Excerpts::new(open(&bytes).unwrap(), 0).unwrap();
+        for start in [whole.len() * 3 / 4, whole.len() / 3, 0, whole.len() - 3000] {
+            let found = excerpts.read(start as u64..start as u64 + 3000).unwrap();
+            let power = |samples: &mut dyn Iterator<Item = f32>| samples.map(|it| it * it).sum::<f32>();
+            let error = power(&mut found.iter().zip(&whole[start..]).map(|(a, b)| a - b));
+            assert!(found.len() == 3000 && error <= 0.02 * power(&mut found.iter().copied()), "{name} at {start}");
         }
     }
 }

@@ -1,12 +1,6 @@
 use std::io::{Cursor, Write};
 
-use handwave_formats::{
-    audacity::{self, Region},
-    dataset::{self, Entry},
-    export::{Described, ZipExport},
-    folder::Zip,
-};
-use proptest::{prelude::*, test_runner::RngSeed};
+use handwave_formats::{audacity, dataset, entry::Entry, folder::Zip};
 
 fn zip_of(files: &[(&str, &[u8])]) -> Result<Zip, String> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -18,7 +12,8 @@ fn zip_of(files: &[(&str, &[u8])]) -> Result<Zip, String> {
 }
 
 fn list(files: &[(&str, &[u8])]) -> Result<Vec<Entry>, String> {
-    dataset::list(&zip_of(files)?).map_err(|error| error.to_string())
+    let listing = dataset::list(&zip_of(files)?);
+    listing.problems.first().map_or(Ok(listing.entries), |problem| Err(problem.to_string()))
 }
 
 fn labels(entries: &[Entry]) -> Vec<&str> {
@@ -97,18 +92,29 @@ fn a_bad_line_of_a_track_is_named() {
     assert!(audacity::parse("2\t1\ta\n").unwrap_err().to_string().contains("ends before it starts"));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+#[test]
+fn a_zip_that_unpacks_past_the_limit_is_refused_before_it_is_unpacked() {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("0.wav", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(&vec![0; 20 << 20]).unwrap();
+    (1..60).for_each(|copy| zip.shallow_copy_file("0.wav", &format!("{copy}.wav")).unwrap());
+    assert!(Zip::new(Box::new(zip.finish().unwrap())).err().unwrap().to_string().contains("past the limit"));
+}
 
-    #[test]
-    fn any_label_survives_an_export_and_a_track(label in r#"[='+@<>./\\,;"a밀 -]{0,5}[a-c='"1.]"#) {
-        let label = label.trim().to_owned();
-        let mut export = ZipExport::new(Vec::new());
-        export.add(Described { label: label.clone(), ..Described::default() }, "wav", b"").unwrap();
-        let entries = dataset::list(&Zip::new(Box::new(Cursor::new(export.finish().unwrap()))).unwrap()).unwrap();
-        prop_assert_eq!(labels(&entries), [&label]);
-
-        let regions = [Region { secs: 0.25..1.5, text: label }];
-        prop_assert_eq!(audacity::parse(&audacity::write(&regions)).unwrap(), regions);
-    }
+#[test]
+fn label_studio_tasks_find_their_audio_under_its_original_name() {
+    let task = |audio: &str, label: &str| {
+        format!(
+            r#"{{"data":{{"audio":"{audio}"}},"annotations":[{{"completed_by":{{"id":7}},"result":[{{"value":{{"choices":["{label}"]}}}}]}}]}}"#
+        )
+    };
+    let tasks = [task("/data/upload/1/84d920b6-my_take.wav", "x"), task("/data/local-files/?d=home/b/%C3%A9.wav", "y")]
+        .join(",");
+    let files = |tasks: &str| {
+        list(&[("My take.wav", b""), ("a/é.wav", b""), ("b/é.wav", b""), ("t.json", format!("[{tasks}]").as_bytes())])
+    };
+    let entries = files(&tasks).unwrap();
+    assert_eq!(entries.iter().map(|entry| &*entry.file).collect::<Vec<_>>(), ["My take.wav", "b/é.wav", "a/é.wav"]);
+    assert_eq!((labels(&entries), &*entries[0].marks[0].votes[0].name), (vec!["x", "y", "a"], "Label Studio 7"));
+    assert!(files(&task("é.wav", "z")).unwrap_err().contains("could be any of"));
 }

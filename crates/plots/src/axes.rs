@@ -6,7 +6,7 @@ use handwave_signal::{
     sonar::BIN_HZ,
 };
 
-use crate::columns::SONAR_REACH;
+use crate::colours::SONAR_REACH;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tick {
@@ -27,8 +27,10 @@ fn signed(value: i32, hz: f32, unit: &str) -> Tick {
     Tick { at: 0.5 - hz / TOP_HZ / 2.0, text }
 }
 
-pub fn shift_ticks() -> Vec<Tick> {
-    [-300, -150, 0, 150, 300].map(|hz| signed(hz, hz as f32, "Hz")).into()
+/// For a picture that is magnified so many times.
+pub fn shift_ticks(zoom: i32) -> Vec<Tick> {
+    let step = [150, 100, 50, 50, 25][zoom.clamp(1, 5) as usize - 1];
+    (-375 / step..=375 / step).map(|number| signed(number * step, (number * step) as f32, "Hz")).collect()
 }
 
 pub fn speed_ticks(carrier_hz: f64) -> Vec<Tick> {

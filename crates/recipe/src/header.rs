@@ -8,9 +8,6 @@ use crate::{Classifier, Front, Recipe};
 /// The middle of the sensitivity slider, which runs from 0 to 1.
 pub const USUAL_SENSITIVITY: f32 = 0.5;
 
-/// The label of clips that show what is no gesture. A model learns to ignore their like, and never answers with it.
-pub const BACKGROUND: &str = "_background";
-
 /// Whether a label says that nothing happened. It can be the answer for a clip, but is never an event.
 pub fn is_idle(label: &str) -> bool {
     ["nothing", "silence"].iter().any(|idle| label.eq_ignore_ascii_case(idle))
@@ -53,6 +50,8 @@ pub struct Summary {
     pub recipe: String,
     pub labels: Vec<String>,
     pub voters: Vec<String>,
+    /// Whether the clips that it learnt from can be seen in it.
+    pub holds_examples: bool,
     pub card: Card,
 }
 
@@ -68,7 +67,14 @@ impl Header {
 
     pub fn summary(&self) -> Summary {
         let (recipe, labels) = (self.recipe.name.clone(), self.labels.clone());
-        Summary { kind: self.kind(), recipe, labels, voters: self.recipe.voters(), card: self.card.clone() }
+        Summary {
+            kind: self.kind(),
+            recipe,
+            labels,
+            voters: self.recipe.voters(),
+            holds_examples: !self.templates.is_empty(),
+            card: self.card.clone(),
+        }
     }
 
     /// The timing and the least confidence at a sensitivity from 0 to 1.

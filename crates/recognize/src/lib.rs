@@ -13,3 +13,4 @@ pub mod train;
 pub use burn::tensor::Device;
 pub use file::ModelFileError;
 pub use model::{Model, PredictError, Runner};
+pub use templates::Likeness;

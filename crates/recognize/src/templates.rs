@@ -1,7 +1,10 @@
 //! Judging a clip by its distances to the examples that a model holds.
 
-use handwave_recipe::{Analysis, Bands, Classifier, Front, Header, Prediction, Recipe, View, Warp};
+use handwave_recipe::{Analysis, Bands, Classifier, Front, Header, Prediction, Recipe, Teach, View, Warp};
+use handwave_signal::{Kind, SignalError, clip::Clip};
 use handwave_warp::{Scaled, dsw, euclidean, stiff};
+
+use crate::features;
 
 /// A class that is this much further away, as a share of the distance, is e times less likely.
 const SHARPNESS: f32 = 0.1;
@@ -26,6 +29,26 @@ fn width(recipe: &Recipe) -> usize {
     match &recipe.front {
         Front::Bands(Bands { analysis: Analysis::Sonar(sonar), .. }) => sonar.bands,
         front => front.shape(View::Magnitude)[1],
+    }
+}
+
+/// What `teach` compares clips of one kind by, for those who compare many.
+pub struct Likeness {
+    recipe: Recipe,
+    /// The values in one frame of an outline.
+    pub width: usize,
+    pub stiffness: f32,
+}
+
+impl Likeness {
+    pub fn new(kind: Kind) -> Self {
+        let recipe = Recipe::named("teach", kind).expect("it is for every kind");
+        let Classifier::Teach(Teach { stiffness, .. }) = recipe.classifier else { unreachable!() };
+        Self { width: width(&recipe), stiffness, recipe }
+    }
+
+    pub fn outline(&self, clip: &Clip) -> Result<Vec<f32>, SignalError> {
+        Ok(features::inputs(clip, &self.recipe)?.swap_remove(0))
     }
 }
 

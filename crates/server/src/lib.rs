@@ -53,3 +53,8 @@ async fn asset(State(site): State<&'static [Asset]>, uri: Uri, request: HeaderMa
         (headers, asset.bytes).into_response()
     }
 }
+pub fn new_id() -> handwave_study::Id {
+    let mut id = handwave_study::Id::default();
+    getrandom::fill(&mut id.0).expect("the system has random numbers");
+    id
+}

@@ -12,6 +12,8 @@ use crate::{
 
 /// The rate of every baseband, whatever the rate of its audio.
 pub const BASEBAND_RATE_HZ: u32 = 1500;
+/// The first sample of a baseband lies this far into its audio.
+pub const DELAY_SECS: f64 = 0.006;
 /// The baseband is flat this far either side of the carrier.
 pub const PASS_HZ: f64 = 550.0;
 /// Beyond this it is 80 dB down, which shuts out a neighbour on the next carrier.
@@ -22,7 +24,7 @@ const MAX_PHASES: u32 = 32;
 /// Mixer, low-pass and decimator in one polyphase filter that runs only at the output rate.
 ///
 /// A tone of amplitude `a`, `f` hertz above the carrier, comes out as `a exp(2πi f t)`.
-/// Nothing is padded, so the first output is already settled; it lies about 6 ms into the audio.
+/// Nothing is padded, so the first output is already settled; see [`DELAY_SECS`].
 pub struct Baseband {
     framer: Framer<f32>,
     /// Real and imaginary taps for each fraction of a sample.

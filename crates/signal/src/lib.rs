@@ -22,6 +22,7 @@ pub mod keep;
 pub mod listen;
 pub mod mel;
 pub mod probe;
+pub mod quality;
 pub mod segment;
 pub mod sonar;
 pub mod stft;

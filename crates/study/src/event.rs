@@ -1,53 +1,134 @@
 //! What the log is made of.
+//!
+//! The stored form names no fields, so a released format may only gain variants, at the end of their enums.
 
-use std::{
-    fmt,
-    io::{self, Read},
-    ops::Range,
-};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::Label;
+use crate::{
+    Class, Hash, Id,
+    plan::{Consent, Plan, SoundCheck},
+};
 
-/// Names an event, a clip, a class or a person. It is random, so that no two writers need to agree on it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Id(String);
-
-/// The SHA-256 of a recording's bytes, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Hash(String);
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub id: Id,
+    pub author: Id,
+    /// Shared by the events of one action, which are undone together. Without it, an event cannot be undone.
+    #[serde(default)]
+    pub group: Option<Id>,
+    /// The group that this one undoes or redoes.
+    #[serde(default)]
+    pub reverts: Option<Id>,
+    /// Set by a server that got the event from the study's owner, and not from its author.
+    #[serde(default)]
+    pub relayed: bool,
+    pub change: Change,
 }
 
-impl Id {
-    pub fn from_random(bytes: [u8; 12]) -> Self {
-        Self(hex(&bytes))
+impl Event {
+    /// An event that stands alone.
+    pub fn new(id: Id, author: Id, change: Change) -> Self {
+        Self { id, author, group: None, reverts: None, relayed: false, change }
     }
 }
 
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+/// Each change adds something or sets it outright, so applying it again does no harm.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// `participant` is empty where nobody knows who made it.
+    RecordingAdded {
+        recording: Recording,
+        #[serde(default)]
+        participant: String,
+        #[serde(default)]
+        sitting: String,
+    },
+    /// Its audio is gone for good, and its clips with it.
+    RecordingErased {
+        recording: Hash,
+    },
+    /// `span` is in samples. `participant` is empty unless it differs from the recording's.
+    ClipAdded {
+        clip: Id,
+        recording: Hash,
+        span: Range<u64>,
+        #[serde(default)]
+        participant: String,
+        #[serde(default)]
+        cut: Cut,
+    },
+    ClipMoved {
+        clip: Id,
+        span: Range<u64>,
+    },
+    ClipRemoved {
+        clip: Id,
+        removed: bool,
+    },
+    ClipSpoilt {
+        clip: Id,
+        reason: Option<Spoilt>,
+    },
+    /// Makes the clip an example that annotators see beside this class.
+    ExampleSet {
+        clip: Id,
+        class: Option<Id>,
+    },
+    LabelSet {
+        clip: Id,
+        layer: Layer,
+        verdict: Option<Verdict>,
+        how: How,
+    },
+    /// The author's own note, and whether they ask for a review.
+    RemarkSet {
+        clip: Id,
+        note: String,
+        doubt: bool,
+    },
+    ClassSet {
+        id: Id,
+        class: Class,
+    },
+    PersonNamed {
+        person: Id,
+        name: String,
+    },
+    RulesSet(Rules),
+    PlanSet(Box<Plan>),
+    // The author of each of the rest is a participant.
+    Joined {
+        consent: Consent,
+        device: String,
+    },
+    Checked(SoundCheck),
+    Answered {
+        question: String,
+        answer: String,
+    },
+    Finished,
 }
 
-impl Hash {
-    pub fn of(mut bytes: impl Read) -> io::Result<Self> {
-        let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
-        loop {
-            match bytes.read(&mut buffer)? {
-                0 => return Ok(Self(hex(&hash.finalize()))),
-                count => hash.update(&buffer[..count]),
-            }
+impl Change {
+    pub fn clip(&self) -> Option<Id> {
+        match *self {
+            Self::ClipAdded { clip, .. }
+            | Self::ClipMoved { clip, .. }
+            | Self::ClipRemoved { clip, .. }
+            | Self::ClipSpoilt { clip, .. }
+            | Self::ExampleSet { clip, .. }
+            | Self::LabelSet { clip, .. }
+            | Self::RemarkSet { clip, .. } => Some(clip),
+            _ => None,
         }
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
+    /// Whether a participant says this of themself.
+    pub fn is_personal(&self) -> bool {
+        matches!(self, Self::Joined { .. } | Self::Checked(_) | Self::Answered { .. } | Self::Finished)
     }
 }
 
@@ -76,37 +157,136 @@ pub struct Recording {
     pub clipped: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Event {
-    pub id: Id,
-    pub author: Id,
-    #[serde(flatten)]
-    pub change: Change,
+impl Recording {
+    /// A clip is cut with this much around its span, as a live gesture is.
+    pub const CONTEXT_SECS: f64 = 0.1;
+
+    pub fn name(&self) -> &str {
+        match &self.origin {
+            Origin::Microphone => "microphone",
+            Origin::Simulated => "simulated",
+            Origin::File(name) => name,
+        }
+    }
+
+    pub fn secs(&self, samples: u64) -> f64 {
+        samples as f64 / f64::from(self.sample_rate_hz)
+    }
+
+    /// The nearest sample within the recording.
+    pub fn sample(&self, secs: f64) -> u64 {
+        ((secs * f64::from(self.sample_rate_hz)).round() as u64).min(self.frames)
+    }
+
+    /// The samples that make the clip of a span.
+    pub fn around(&self, span: &Range<u64>) -> Range<u64> {
+        let context = self.sample(Self::CONTEXT_SECS);
+        span.start.saturating_sub(context)..(span.end + context).min(self.frames)
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case")]
-pub enum Change {
-    RecordingAdded {
-        recording: Recording,
-    },
-    /// `span` is in samples. `participant` is empty where nobody knows who made it.
-    ClipAdded {
-        clip: Id,
-        recording: Hash,
-        span: Range<u64>,
-        participant: String,
-    },
-    ClipRemoved {
-        clip: Id,
-    },
-    ClassAdded {
-        class: Id,
-        name: Label,
-    },
-    /// Sets or clears the label in the author's own layer.
-    LabelSet {
-        clip: Id,
-        class: Option<Id>,
-    },
+/// Who chose a clip's span.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cut {
+    /// It came with the recording.
+    #[default]
+    Given,
+    /// The segmenter did.
+    Proposed,
+    /// Its author did.
+    Drawn,
+}
+
+/// Why a take is kept out of training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Spoilt {
+    Practice,
+    Redone,
+    Clipping,
+    Dropout,
+    NoMotion,
+}
+
+impl Spoilt {
+    pub fn name(self) -> &'static str {
+        ["practice", "redone", "clipping", "dropout", "no motion"][self as usize]
+    }
+}
+
+/// Whose label it is. A clip has at most one label in each layer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Annotator(Id),
+    /// Settles the clip.
+    Review,
+    /// What the participant was asked to do.
+    Prompt,
+    /// From a file, with whatever name that gave the labeller.
+    Imported(String),
+    Model(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Class(Id),
+    Nothing,
+    Unusable,
+    /// There is one, which this reader may not see.
+    Hidden,
+}
+
+/// How a label came about. Agreement counts only the unaided.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum How {
+    /// With no other label of the clip in view.
+    Unaided,
+    /// The same as a label or suggestion that was in view.
+    Accepted,
+    /// Against one that was in view.
+    Corrected,
+    Bulk,
+    /// By a prompt or a file.
+    Given,
+    /// By a model, with this confidence.
+    Suggested(f32),
+}
+
+impl How {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unaided => "unaided",
+            Self::Accepted => "accepted",
+            Self::Corrected => "corrected",
+            Self::Bulk => "bulk",
+            Self::Given => "given",
+            Self::Suggested(_) => "suggested",
+        }
+    }
+}
+
+/// How annotators work together.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    /// Whether annotators' labels are hidden from one another.
+    pub blind: bool,
+    /// The share of the clips that every annotator labels, with no other label, prompt or suggestion in view.
+    pub overlap_percent: u8,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { blind: true, overlap_percent: 0 }
+    }
+}
+
+impl Rules {
+    /// Whether the clip or recording with this id or hash is in the overlap. A larger overlap holds every smaller one.
+    pub fn overlaps(&self, name: &[u8]) -> bool {
+        u32::from(u16::from_be_bytes([name[0], name[1]])) * 100 < u32::from(self.overlap_percent) << 16
+    }
 }

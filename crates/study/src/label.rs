@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The label of clips that show what is no gesture. A model learns to ignore their like, and never answers with it.
+/// In a study, these are the clips marked "nothing here".
+pub const BACKGROUND: &str = "_background";
+
 const MAX_LETTERS: usize = 100;
 
 /// Checked once, at the edge: stored events pass the same check as the text box.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Label(String);
 

@@ -15,12 +15,9 @@ use handwave_wire::{
 };
 use leptos::prelude::*;
 
-use crate::{
-    library::{Failure, Library},
-    live::{Live, Status},
-    shelf::{Kept, Shelf},
-    trainer::Trainer,
-};
+use handwave_ui::{Failure, Kept, Library, Shelf, Trainer};
+
+use crate::live::{Live, Status};
 
 pub const TAKES: usize = 3;
 pub const GESTURES: std::ops::RangeInclusive<usize> = 2..=10;
@@ -134,7 +131,8 @@ impl Teacher {
         let ids = self.library.add(clips.clone()).await?;
         let (name, model) = match aim {
             Aim::Teach => {
-                let Done::Model(model) = self.library.job(Request::Train { recipe: "teach".into(), clips }).await?
+                let Done::Model(model) =
+                    self.library.job(Request::Train { recipe: "teach".into(), clips, labels: String::new() }).await?
                 else {
                     unreachable!()
                 };
@@ -150,7 +148,7 @@ impl Teacher {
                 (format!("{}, calibrated", self.live.model_name.get_untracked()), model)
             }
         };
-        self.shelf.listen_with(&self.shelf.add(&name, model, ids).await?);
+        self.shelf.listen_with(&self.shelf.add(&name, model, ids, None).await?);
         self.live.log.set(Vec::new());
         self.live.shown.set(None);
         Ok(())
@@ -171,8 +169,9 @@ impl Teacher {
             let Done::Model(model) = self.library.job(Request::Extend { model: self.present()?, clips }).await? else {
                 unreachable!()
             };
-            let clips = self.shelf.find(&name).into_iter().flat_map(|kept| kept.clips).chain(ids).collect();
-            self.shelf.replace(Kept { name: name.clone(), model, clips }).await?;
+            let (clips, seat, tainted) =
+                self.shelf.find(&name).map(|it| (it.clips, it.seat, it.tainted)).unwrap_or_default();
+            self.shelf.replace(Kept { name: name.clone(), model, clips: [clips, ids].concat(), seat, tainted }).await?;
             self.shelf.listen_with(&name);
             Ok(())
         });

@@ -3,11 +3,9 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use handwave_formats::{
-    Cause,
     audio::{AudioError, Decoder},
-    facts::Facts,
+    folder::seek,
 };
-use handwave_study::{Hash, Origin, Recording};
 use handwave_wire::describe;
 use js_sys::{Array, Uint8Array};
 use send_wrapper::SendWrapper;
@@ -20,7 +18,7 @@ pub struct BlobReader {
 }
 
 pub fn reader(blob: &Blob) -> BufReader<BlobReader> {
-    let capacity = (blob.size() as usize).clamp(1, 1 << 21);
+    let capacity = (blob.size() as usize).clamp(1, 1 << 20);
     BufReader::with_capacity(capacity, BlobReader { blob: SendWrapper::new(blob.clone()), position: 0 })
 }
 
@@ -35,20 +33,6 @@ pub fn from_bytes(bytes: &[u8]) -> Blob {
 pub fn to_bytes(blob: &Blob) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader(blob).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// The facts of a file as a study holds them.
-pub fn imported(audio: &Blob, name: String, facts: &Facts) -> Result<Recording, Cause> {
-    let Facts { sample_rate_hz, frames, channel, carrier_hz, clipped, .. } = *facts;
-    Ok(Recording {
-        hash: Hash::of(reader(audio))?,
-        origin: Origin::File(name),
-        sample_rate_hz,
-        frames,
-        channel,
-        carrier_hz,
-        clipped,
-    })
 }
 
 impl Read for BlobReader {
@@ -69,12 +53,7 @@ impl Read for BlobReader {
 
 impl Seek for BlobReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = seek(self.position, self.blob.size() as u64, to)?;
         Ok(self.position)
     }
 }

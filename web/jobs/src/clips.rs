@@ -1,44 +1,55 @@
-//! Stored clips as samples, pictures and sound.
+//! Stored recordings as samples, pictures and sound.
 
-use std::ops::Range;
+use std::cell::RefCell;
 
-use handwave_formats::{Depth, facts::excerpts, write_wav};
-use handwave_plots::columns::Columns;
+use handwave_engine::blob;
+use handwave_formats::{Depth, entry, excerpts::Excerpts, write_wav};
+use handwave_plots::tiles::{Place, Tile};
 use handwave_signal::{clip::Clip, keep::audible};
+use handwave_study::{Hash, Recording};
 use handwave_wire::{
     Js,
-    jobs::{Done, Excerpt, Labelled},
+    jobs::{Done, Excerpt},
 };
+use web_sys::Blob;
 
 use crate::Failure;
-use handwave_engine::blob;
 
-fn samples(excerpt: &Excerpt) -> Result<Vec<f32>, Failure> {
-    let spans = std::slice::from_ref(&excerpt.span);
-    Ok(excerpts(blob::decoder(&excerpt.audio.0)?, excerpt.recording.channel, spans)?.swap_remove(0))
+thread_local! {
+    /// The recording that was read last, since the next request is often for more of it.
+    static OPEN: RefCell<Option<(Hash, Excerpts<'static>)>> = const { RefCell::new(None) };
 }
 
-/// Hands out each clip with its samples, decoding a recording once for all its clips that follow one another.
-pub fn for_each(
-    clips: &[Labelled],
-    mut on_clip: impl FnMut(&Labelled, Vec<f32>) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    for clips in clips.chunk_by(|a, b| a.excerpt.recording.hash == b.excerpt.recording.hash) {
-        let (first, spans): (_, Vec<Range<u64>>) =
-            (&clips[0].excerpt, clips.iter().map(|clip| clip.excerpt.span.clone()).collect());
-        let samples = excerpts(blob::decoder(&first.audio.0)?, first.recording.channel, &spans)?;
-        clips.iter().zip(samples).try_for_each(|(clip, samples)| on_clip(clip, samples))?;
-    }
-    Ok(())
+fn reading<T>(
+    audio: &Blob,
+    recording: &Recording,
+    read: impl FnOnce(&mut Excerpts<'_>) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let mut excerpts = match OPEN.take() {
+        Some((hash, excerpts)) if hash == recording.hash => excerpts,
+        _ => Excerpts::new(blob::decoder(audio)?, recording.channel)?,
+    };
+    let result = read(&mut excerpts)?;
+    OPEN.set(Some((recording.hash, excerpts)));
+    Ok(result)
 }
 
-pub fn picture(excerpt: &Excerpt) -> Result<Done, Failure> {
-    let clip = Clip::from_audio(&samples(excerpt)?, excerpt.recording.sample_rate_hz, excerpt.recording.carrier_hz)?;
-    Ok(Done::Picture(Columns::of(&clip)?))
+/// The samples of a clip, and the clip.
+pub fn cut(Excerpt { audio, recording, span }: &Excerpt) -> Result<(Vec<f32>, Clip), Failure> {
+    let (samples, clip) = reading(&audio.0, recording, |excerpts| Ok(entry::cut(excerpts, recording, span)?))?;
+    Ok((samples, clip?))
 }
 
-pub fn sound(excerpt: &Excerpt) -> Result<Done, Failure> {
-    let (recording, samples) = (&excerpt.recording, samples(excerpt)?);
+pub fn tile(audio: &Blob, recording: &Recording, place: Place) -> Result<Done, Failure> {
+    let secs = place.needs_secs(recording.carrier_hz);
+    let samples = reading(audio, recording, |excerpts| {
+        Ok(excerpts.read(recording.sample(secs.start)..recording.sample(secs.end))?)
+    })?;
+    Ok(Done::Tile(Tile::new(place, &samples, recording.sample_rate_hz, recording.carrier_hz)?))
+}
+
+pub fn sound(Excerpt { audio, recording, span }: &Excerpt) -> Result<Done, Failure> {
+    let samples = reading(&audio.0, recording, |excerpts| Ok(excerpts.read(span.clone())?))?;
     let samples = match recording.carrier_hz {
         Some(carrier_hz) => audible(&samples, recording.sample_rate_hz, carrier_hz)?,
         None => samples,

@@ -1,23 +1,22 @@
-//! Clips as a ZIP that `handwave train` reads.
+//! A study as a ZIP.
 
-use std::io::{self, BufWriter, Write};
+use std::{
+    collections::HashMap,
+    io::{self, BufWriter, Write},
+};
 
+use handwave_engine::blob;
 use handwave_formats::{
-    Depth,
-    audio::is_audio,
-    export::{Described, ZipExport},
-    write_wav,
+    Cause,
+    audio::Source,
+    export::{Export, ZipSink},
 };
-use handwave_study::Origin;
-use handwave_wire::{
-    Js, describe,
-    jobs::{Done, Excerpt, Labelled},
-};
-use js_sys::Array;
+use handwave_study::{Event, Hash, Study, api::Wanted, log};
+use handwave_wire::{Js, describe, jobs::Done};
+use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
 
-use crate::{Failure, clips};
-use handwave_engine::blob;
+use crate::Failure;
 
 /// Hands each piece to the browser, which may put it on disk, so that an export need not fit in memory.
 struct Pieces<'a>(&'a Array);
@@ -33,32 +32,18 @@ impl Write for Pieces<'_> {
     }
 }
 
-pub fn export(clips: &[Labelled]) -> Result<Done, Failure> {
+pub fn export(pages: &[Js<Uint8Array>], audio: Vec<(Hash, Js<Blob>)>, wanted: Wanted) -> Result<Done, Failure> {
+    let bytes: Vec<u8> = pages.iter().flat_map(|page| page.0.to_vec()).collect();
+    let events: Vec<Event> = log::decode(&bytes).collect::<Result<_, _>>()?;
+    let (study, audio): (Study, HashMap<_, _>) = (events.iter().cloned().collect(), audio.into_iter().collect());
+    let open = |hash| match audio.get(&hash) {
+        Some(Js(audio)) => Ok(Box::new(blob::reader(audio)) as Box<dyn Source>),
+        None => Err(Cause::Other("its audio is not in this browser".into())),
+    };
     let pieces = Array::new();
-    let mut zip = ZipExport::new(BufWriter::with_capacity(1 << 22, Pieces(&pieces)));
-    clips::for_each(clips, |Labelled { excerpt: Excerpt { audio, recording, span }, label, participant }, samples| {
-        let original_name = if let Origin::File(name) = &recording.origin { name.clone() } else { String::new() };
-        // A whole recording goes out as it came in.
-        let (extension, bytes) = if *span == (0..recording.frames) {
-            let bytes = blob::to_bytes(&audio.0)?;
-            (
-                original_name.rsplit('.').next().filter(|_| is_audio(&original_name)).unwrap_or("wav").to_lowercase(),
-                bytes,
-            )
-        } else {
-            ("wav".into(), write_wav(&samples, recording.sample_rate_hz, Depth::Float32))
-        };
-        let described = Described {
-            original_name,
-            label: label.clone(),
-            participant: participant.clone(),
-            sitting: String::new(),
-            carrier_hz: recording.carrier_hz,
-            clipped: recording.clipped,
-            simulated: recording.origin == Origin::Simulated,
-        };
-        Ok(zip.add(described, &extension, &bytes)?)
-    })?;
+    let mut zip = ZipSink::new(BufWriter::with_capacity(1 << 22, Pieces(&pieces)));
+    let problems = Export::new(wanted, &open, &mut zip).study(&study, &mut events.into_iter())?;
     zip.finish()?.flush()?;
-    Ok(Done::File(Js(Blob::new_with_blob_sequence(&pieces).map_err(describe)?)))
+    let file = Blob::new_with_blob_sequence(&pieces).map_err(describe)?;
+    Ok(Done::Exported(Js(file), problems.iter().map(ToString::to_string).collect()))
 }

@@ -1,24 +1,25 @@
-//! Finds the clips in files that were chosen or dropped.
+//! Reads the files that were chosen or dropped.
 
 use std::{collections::BTreeMap, io::Read};
 
+use handwave_engine::blob;
 use handwave_formats::{
-    Cause, FileError, InFile,
+    Cause, InFile, archive,
     audio::{Source, is_audio},
-    dataset::{self, Entry},
     facts::Facts,
-    folder::{Folder, Zip},
+    folder::{Folder, Zip, is_hidden},
+    import::Import,
+    names::has_ending,
 };
-use handwave_signal::clip::{ClipError, LONGEST_SECS};
-use handwave_study::Origin;
+use handwave_study::{Hash, Origin, Recording};
 use handwave_wire::{
-    Js,
-    jobs::{Done, Excerpt, Labelled},
+    Js, Packed, describe,
+    jobs::{Done, Imported},
 };
 use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
-use handwave_engine::blob;
+use crate::{Failure, tell_share};
 
 /// Files by their path within a chosen folder, or else by their name.
 struct Chosen {
@@ -32,78 +33,90 @@ impl Folder for Chosen {
     }
 
     fn open(&self, name: &str) -> Result<Box<dyn Source>, Cause> {
-        Ok(Box::new(blob::reader(&self.files[name])))
+        Ok(Box::new(blob::reader(self.files.get(name).ok_or(Cause::Other(format!("{name} is missing")))?)))
     }
 }
 
 #[derive(Default)]
-struct Found {
-    clips: Vec<Labelled>,
-    problems: Vec<String>,
+struct Gathered {
+    imported: Imported,
+    audio: Vec<(Hash, Js<Blob>)>,
 }
 
-pub fn import(files: Vec<Js<File>>) -> Done {
-    let (mut found, mut loose) = (Found::default(), BTreeMap::new());
-    for Js(file) in files {
-        let path = js_sys::Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-        let (in_folder, name) =
-            path.filter(|path| !path.is_empty()).map_or_else(|| (false, file.name()), |path| (true, path));
-        let lower = name.to_lowercase();
-        if lower.ends_with(".zip") {
-            match Zip::new(Box::new(blob::reader(&file))).in_file(&name) {
-                Ok(zip) => found.add(&zip, |name| unpack(&zip, name)),
-                Err(error) => found.problems.push(error.to_string()),
+pub fn import(files: Vec<(String, Js<File>)>, known: &[Recording]) -> Done {
+    let (mut gathered, mut loose) = (Gathered::default(), BTreeMap::new());
+    // The name of the one folder that was chosen is no label, as on the command line.
+    let root = files.first().and_then(|(path, _)| Some(format!("{}/", path.split_once('/')?.0)));
+    let root = root.filter(|root| files.iter().all(|(path, _)| path.starts_with(root))).unwrap_or_default();
+    for (path, Js(file)) in files.into_iter().filter(|(path, _)| !is_hidden(&path[root.len()..])) {
+        let name = &path[root.len()..];
+        if has_ending(name, "zip") {
+            match Zip::new(Box::new(blob::reader(&file))).in_file(name) {
+                Ok(zip) => gathered.add(&zip, name, known, |name| unpack(&zip, &file, name)),
+                Err(error) => gathered.imported.problems.push(error.to_string()),
             }
-        } else if is_audio(&name) || lower.ends_with(".txt") || lower.ends_with(".csv") {
-            if !name.split('/').any(|part| part.starts_with('.')) && loose.insert(name.clone(), file).is_some() {
-                found.problems.push(format!("{name}: two files have this name, and only one was imported"));
-            }
-        } else if !in_folder {
-            found.problems.push(format!("{name}: this is not audio, a label file or a ZIP"));
+        } else if !path.contains('/')
+            && !is_audio(name)
+            && !["txt", "csv", "json", "jsonl"].iter().any(|it| has_ending(name, it))
+        {
+            gathered.imported.problems.push(format!("{name}: this is not audio, a label file or a ZIP"));
+        } else if loose.insert(name.to_owned(), file).is_some() {
+            gathered.imported.problems.push(format!("{name}: two files have this name, and only one was imported"));
         }
     }
     let chosen = Chosen { names: loose.keys().cloned().collect(), files: SendWrapper::new(loose) };
-    found.add(&chosen, |name| Ok(chosen.files[name].clone().into()));
-    Done::Imported { clips: found.clips, problems: found.problems }
+    if !chosen.names.is_empty() {
+        gathered.add(&chosen, &chosen.names[0], known, |name| Ok(chosen.files[name].clone().into()));
+    }
+    Done::Imported(Packed::new(&gathered.imported), gathered.audio)
 }
 
-fn unpack(zip: &Zip, name: &str) -> Result<Blob, Cause> {
+fn unpack(zip: &Zip, file: &File, name: &str) -> Result<Blob, Cause> {
+    if let Some(bytes) = zip.large_and_plain(name)? {
+        return file
+            .slice_with_f64_and_f64(bytes.start as f64, bytes.end as f64)
+            .map_err(|error| Cause::Other(describe(error)));
+    }
     let mut bytes = Vec::new();
     zip.open(name)?.read_to_end(&mut bytes)?;
     Ok(blob::from_bytes(&bytes))
 }
 
-impl Found {
-    fn add(&mut self, folder: &dyn Folder, audio: impl Fn(&str) -> Result<Blob, Cause>) {
-        let entries = dataset::list(folder).unwrap_or_else(|error: FileError| {
-            self.problems.push(error.to_string());
-            Vec::new()
+impl Gathered {
+    fn add(
+        &mut self,
+        folder: &dyn Folder,
+        name: &str,
+        known: &[Recording],
+        audio: impl Fn(&str) -> Result<Blob, Cause>,
+    ) {
+        let mut told = 0.0;
+        let import = Import::read(folder, known, |done| {
+            if done > told + 0.01 {
+                tell_share(std::mem::replace(&mut told, done));
+            }
         });
-        for entry in entries {
-            match audio(&entry.file).and_then(|audio| clips(&entry, audio)).in_file(&entry.file) {
-                Ok(clips) => self.clips.extend(clips),
-                Err(error) => self.problems.push(error.to_string()),
+        let imported = &mut self.imported;
+        if import.found.is_empty() && import.problems.is_empty() && archive::find(folder).is_none() {
+            imported.problems.push(format!("{name}: there are no recordings or labels here"));
+        }
+        imported.notes.extend(import.notes());
+        imported.events.extend(import.events);
+        imported.found.extend(import.found);
+        imported.problems.extend(import.problems.iter().map(ToString::to_string));
+        for (hash, name) in import.audio {
+            match audio(&name).in_file(&name) {
+                Ok(audio) => self.audio.push((hash, Js(audio))),
+                Err(problem) => imported.problems.push(problem.to_string()),
             }
         }
     }
 }
 
-fn clips(entry: &Entry, audio: Blob) -> Result<Vec<Labelled>, Cause> {
-    let facts = Facts::of(blob::decoder(&audio)?)?.with_stated_carrier(entry.carrier_hz);
-    facts.check(facts.kind())?;
-    let mut recording = blob::imported(&audio, entry.original_name().into(), &facts)?;
-    if entry.simulated {
-        recording.origin = Origin::Simulated;
-    }
-    let clip = |mark: &dataset::Mark| {
-        let span = mark.span(&facts);
-        if span.is_empty() {
-            return Err(Cause::Other("a label lies past the end of the audio".into()));
-        } else if (span.end - span.start) as f32 > LONGEST_SECS * facts.sample_rate_hz as f32 {
-            return Err(ClipError::TooLong.into());
-        }
-        let excerpt = Excerpt { audio: Js(audio.clone()), recording: recording.clone(), span };
-        Ok(Labelled { excerpt, label: mark.label.clone(), participant: entry.participant.clone() })
-    };
-    entry.marks.iter().map(clip).collect()
+/// The hash stands in for the true one, which takes a reading of the whole file.
+pub fn glance(file: &File) -> Result<Done, Failure> {
+    let hash = Hash::of_bytes(format!("{} {} {}", file.name(), file.size(), file.last_modified()).as_bytes());
+    Ok(Done::Glanced(
+        Facts::glance(blob::decoder(file)?)?.map(|facts| facts.recording(hash, Origin::File(file.name()))),
+    ))
 }

@@ -2,6 +2,7 @@
 //!
 //! The `jobs` worker does this on the CPU, and the WebGPU worker with its own device.
 
+mod assist;
 mod clips;
 mod export;
 mod import;
@@ -17,6 +18,11 @@ use handwave_wire::{
 
 type Failure = Box<dyn Error>;
 
+/// Reports how much of the job is done, from 0 to 1.
+fn tell_share(done: f32) {
+    reply(&Reply::Progress(handwave_recipe::Progress { done, losses: Vec::new() }));
+}
+
 /// Does one job and sends its replies. `device` may be the reason why there is none.
 pub async fn answer(request: Request, device: Result<&Device, &str>) {
     reply(&Reply::Done(work(request, device).await.map(Box::new).map_err(|error| error.to_string())));
@@ -24,15 +30,21 @@ pub async fn answer(request: Request, device: Result<&Device, &str>) {
 
 async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, Failure> {
     match request {
-        Request::Import(files) => Ok(import::import(files)),
-        Request::Picture(excerpt) => clips::picture(&excerpt),
+        Request::Import { files, known } => Ok(import::import(files, &known.unpack())),
+        Request::Glance(file) => import::glance(&file.0),
+        Request::Tile { audio, recording, place } => clips::tile(&audio.0, &recording, place),
         Request::Sound(excerpt) => clips::sound(&excerpt),
-        Request::Export(clips) => export::export(&clips),
+        Request::Export { log, audio, wanted } => export::export(&log, audio, wanted.unpack()),
+        Request::Propose { audio, recording, pause_secs } => assist::propose(&audio.0, &recording, pause_secs),
+        Request::Digest(clips) => Ok(assist::digest(&clips)),
+        Request::Survey(digests) => Ok(assist::survey(&digests)),
+        Request::Advise(labels) => Ok(assist::advise(&labels.unpack())),
+        Request::Predict { model, clips } => models::predict(&model, &clips),
         Request::Inspect(model) => models::inspect(&model),
         Request::Extend { model, clips } => models::extend(&model, &clips),
-        Request::Train { recipe, clips } => models::train(&recipe, &clips, device?).await,
+        Request::Train { recipe, clips, labels } => models::train(&recipe, &clips, &labels, device?).await,
         Request::Calibrate { model, clips } => models::calibrate(&model, &clips, device?).await,
-        Request::Evaluate { recipes, clips } => models::evaluate(&recipes, &clips, device?).await,
+        Request::Evaluate { recipes, clips, labels } => models::evaluate(&recipes, &clips, labels, device?).await,
         Request::Compare { models, clips, warnings } => models::compare(&models, &clips, warnings),
     }
 }

@@ -8,11 +8,10 @@ use handwave_recognize::{
     train::{self, Example, recipe_for},
 };
 use handwave_report::Report;
-use handwave_signal::clip::Clip;
 use handwave_study::Origin;
 use handwave_wire::{
-    Js, describe,
-    jobs::{Done, Labelled, ModelFile, Reply, ReportFile},
+    Js, Packed, describe,
+    jobs::{Done, Excerpt, Labelled, ModelFile, Reply, ReportFile},
     reply,
 };
 use web_sys::{Blob, BlobPropertyBag};
@@ -26,33 +25,28 @@ fn tell(progress: Progress) {
     reply(&Reply::Progress(progress));
 }
 
-fn examples(clips: &[Labelled]) -> Result<Vec<Example>, Failure> {
-    let mut examples = Vec::new();
-    clips::for_each(clips, |Labelled { excerpt, label, participant }, samples| {
-        let recording = &excerpt.recording;
-        let source = match &recording.origin {
-            Origin::File(name) => name,
-            Origin::Microphone => "microphone",
-            Origin::Simulated => "simulated",
-        };
-        let name = format!("clip {} ({source})", examples.len() + 1);
-        let clip = Clip::from_audio(&samples, recording.sample_rate_hz, recording.carrier_hz)
-            .map_err(|error| format!("{name}: {error}"))?;
-        examples.push(Example {
-            clip,
-            label: label.clone(),
-            person: participant.clone(),
-            name,
-            recording: recording.hash.as_str().into(),
-        });
-        Ok(())
-    })?;
-    Ok(examples)
-}
-
-fn simulated(clips: &[Labelled]) -> Option<String> {
-    let count = clips.iter().filter(|clip| clip.excerpt.recording.origin == Origin::Simulated).count();
-    (count > 0).then(|| format!("{count} of the {} clips are simulated.", clips.len()))
+/// The clips that can be used, and what a reader of any result should know of them.
+fn examples(clips: &[Labelled]) -> Result<(Vec<Example>, Vec<String>), Failure> {
+    let (mut examples, mut unusable) = (Vec::new(), Vec::new());
+    for (number, Labelled { excerpt, label, participant }) in (1..).zip(clips) {
+        let (name, recording) =
+            (format!("clip {number} ({})", excerpt.recording.name()), excerpt.recording.hash.to_string());
+        match clips::cut(excerpt) {
+            Ok((_, clip)) => {
+                examples.push(Example { clip, label: label.clone(), person: participant.clone(), name, recording })
+            }
+            Err(cause) => unusable.push(format!("{name}: {cause}")),
+        }
+    }
+    if examples.is_empty() && !unusable.is_empty() {
+        return Err(unusable.swap_remove(0).into());
+    }
+    let simulated = clips.iter().filter(|clip| clip.excerpt.recording.origin == Origin::Simulated).count();
+    let warnings = [
+        (simulated > 0).then(|| format!("{simulated} of the {} clips are simulated.", clips.len())),
+        unusable.first().map(|first| format!("{} could not be used, such as {first}.", unusable.len())),
+    ];
+    Ok((examples, warnings.into_iter().flatten().collect()))
 }
 
 fn load(file: &Js<Blob>) -> Result<Model, Failure> {
@@ -69,10 +63,10 @@ fn model_file(model: &Model) -> ModelFile {
 fn report_file(
     mut report: Report,
     title: &str,
-    clips: &[Labelled],
+    notes: Vec<String>,
     examples: &[&Example],
 ) -> Result<ReportFile, Failure> {
-    report.warnings.extend(simulated(clips));
+    report.warnings.extend(notes);
     let html = report.html(title, &examples.iter().map(|example| &example.clip).collect::<Vec<_>>());
     let options = BlobPropertyBag::new();
     options.set_type("text/html");
@@ -82,50 +76,65 @@ fn report_file(
     Ok(ReportFile { html: Js(html), accuracies })
 }
 
+pub fn predict(model: &Js<Blob>, clips: &[Excerpt]) -> Result<Done, Failure> {
+    let runner = load(model)?.on(&Device::flex());
+    let answer = |excerpt: &Excerpt| {
+        let (label, confidence) = runner.predict(&clips::cut(excerpt).ok()?.1).ok()?.best();
+        Some((runner.header().labels[label].clone(), confidence.clamp(0.0, 1.0)))
+    };
+    Ok(Done::Predicted(Packed::new(&clips.iter().map(answer).collect())))
+}
+
 pub fn inspect(model: &Js<Blob>) -> Result<Done, Failure> {
     Ok(Done::Model(model_file(&load(model)?)))
 }
 
-pub async fn train(recipe: &str, clips: &[Labelled], device: &Device) -> Result<Done, Failure> {
-    let examples = examples(clips)?;
+pub async fn train(recipe: &str, clips: &[Labelled], labels: &str, device: &Device) -> Result<Done, Failure> {
+    let (examples, notes) = examples(clips)?;
     let examples: Vec<&Example> = examples.iter().collect();
     let mut model = train::train(&recipe_for(Some(recipe), &examples)?, &examples, SEED, device, &mut tell).await?;
     model.describe(format!(
-        "Made in a browser from {} clips, and not tested there. {}",
-        clips.len(),
-        simulated(clips).unwrap_or_default()
+        "Made in a browser from {} clips, and not tested there. {labels} {}",
+        examples.len(),
+        notes.join(" ")
     ));
     Ok(Done::Model(model_file(&model)))
 }
 
 pub fn extend(model: &Js<Blob>, clips: &[Labelled]) -> Result<Done, Failure> {
-    Ok(Done::Model(model_file(&train::extend(load(model)?, &examples(clips)?.iter().collect::<Vec<_>>())?)))
+    Ok(Done::Model(model_file(&train::extend(load(model)?, &examples(clips)?.0.iter().collect::<Vec<_>>())?)))
 }
 
 pub async fn calibrate(model: &Js<Blob>, clips: &[Labelled], device: &Device) -> Result<Done, Failure> {
-    let (model, examples) = (load(model)?, examples(clips)?);
+    let (model, (examples, notes)) = (load(model)?, examples(clips)?);
     let examples: Vec<&Example> = examples.iter().collect();
     let (model, report) =
         Evaluation { examples: &examples, seed: SEED, device, on_progress: &mut tell }.calibration(&model).await?;
-    Ok(Done::Calibrated(model_file(&model), report_file(report, "Before and after calibration", clips, &examples)?))
+    Ok(Done::Calibrated(model_file(&model), report_file(report, "Before and after calibration", notes, &examples)?))
 }
 
-pub async fn evaluate(recipes: &[String], clips: &[Labelled], device: &Device) -> Result<Done, Failure> {
-    let examples = examples(clips)?;
+pub async fn evaluate(
+    recipes: &[String],
+    clips: &[Labelled],
+    labels: String,
+    device: &Device,
+) -> Result<Done, Failure> {
+    let (examples, mut notes) = examples(clips)?;
+    notes.push(labels);
     let examples: Vec<&Example> = examples.iter().collect();
     let candidate = |name: &String| Ok(Candidate::sweep(recipe_for(Some(name), &examples)?, &[])?);
     let candidates = recipes.iter().map(candidate).collect::<Result<Vec<_>, Failure>>()?;
     let report = Evaluation { examples: &examples, seed: SEED, device, on_progress: &mut tell }
         .recipes(&candidates, &[Split::default()])
         .await?;
-    Ok(Done::Report(report_file(report, "Recipes side by side", clips, &examples)?))
+    Ok(Done::Report(report_file(report, "Recipes side by side", notes, &examples)?))
 }
 
 pub fn compare(models: &[(String, Js<Blob>)], clips: &[Labelled], warnings: Vec<String>) -> Result<Done, Failure> {
     let models = models.iter().map(|(name, file)| Ok((name.clone(), load(file)?))).collect::<Result<_, Failure>>()?;
-    let examples = examples(clips)?;
+    let (examples, notes) = examples(clips)?;
     let examples: Vec<&Example> = examples.iter().collect();
     let report = Evaluation { examples: &examples, seed: SEED, device: &Device::flex(), on_progress: &mut tell }
         .models(models, warnings)?;
-    Ok(Done::Report(report_file(report, "Models side by side", clips, &examples)?))
+    Ok(Done::Report(report_file(report, "Models side by side", notes, &examples)?))
 }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use handwave_plots::columns::Columns;
+use handwave_assist::Advice;
+use handwave_plots::tiles::{Place, Tile};
 use handwave_recipe::{Progress, Summary};
-use handwave_study::Recording;
+use handwave_study::{Event, Found, Hash, Recording, api::Wanted, queue::Flag};
+use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
 
-use crate::Js;
+use crate::{Js, Packed};
 
 pub const WORKER: &str = "jobs";
 
@@ -31,18 +33,49 @@ pub struct Labelled {
 /// Each gets any number of reports of progress and then its result, in order.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Finds the clips in audio files, with the labels that come with them, or in ZIPs of such files.
-    Import(Vec<Js<File>>),
-    Picture(Excerpt),
-    /// The clip as a person can hear it.
+    /// Reads files, each with its path. Label files without audio may belong to the `known` recordings.
+    Import {
+        files: Vec<(String, Js<File>)>,
+        known: Packed<Vec<Recording>>,
+    },
+    /// Guesses a recording's facts from its beginning.
+    Glance(Js<File>),
+    Tile {
+        audio: Js<Blob>,
+        recording: Recording,
+        place: Place,
+    },
+    /// The span as a person can hear it.
     Sound(Excerpt),
-    /// A ZIP that `handwave train` reads.
-    Export(Vec<Labelled>),
+    /// A ZIP of the study with this log.
+    Export {
+        log: Vec<Js<Uint8Array>>,
+        audio: Vec<(Hash, Js<Blob>)>,
+        wanted: Packed<Wanted>,
+    },
+    /// Finds the gestures in a recording, which pauses of this length part.
+    Propose {
+        audio: Js<Blob>,
+        recording: Recording,
+        pause_secs: f32,
+    },
+    /// Boils each clip down to what [`Request::Survey`] needs of it.
+    Digest(Vec<Excerpt>),
+    /// Compares digests. The worker remembers the outcome for [`Request::Advise`].
+    Survey(Vec<Js<Uint8Array>>),
+    /// The label of each clip of the survey, numbered from 0.
+    Advise(Packed<Vec<Option<usize>>>),
+    Predict {
+        model: Js<Blob>,
+        clips: Vec<Excerpt>,
+    },
     /// Reads a model file.
     Inspect(Js<Blob>),
+    /// `labels` is a sentence on whose they are.
     Train {
         recipe: String,
         clips: Vec<Labelled>,
+        labels: String,
     },
     /// Gives a model that holds examples some more.
     Extend {
@@ -57,6 +90,7 @@ pub enum Request {
     Evaluate {
         recipes: Vec<String>,
         clips: Vec<Labelled>,
+        labels: String,
     },
     /// Tests finished models, each under its name.
     Compare {
@@ -85,14 +119,38 @@ pub struct ReportFile {
     pub accuracies: Vec<(String, f32)>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub struct Imported {
+    pub events: Vec<Event>,
+    pub found: Vec<Found>,
+    /// Names each file that was left out.
+    pub problems: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// What a survey finds of one clip. Other clips are named by their place in it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Surveyed {
+    pub flags: Vec<Flag>,
+    pub similar: Vec<usize>,
+    pub cluster: usize,
+    /// `None` for a clip that could not be compared.
+    pub place: Option<[f32; 2]>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Done {
-    /// `problems` names each file that was left out.
-    Imported {
-        clips: Vec<Labelled>,
-        problems: Vec<String>,
-    },
-    Picture(Columns),
+    Imported(Packed<Imported>, Vec<(Hash, Js<Blob>)>),
+    Glanced(Option<Recording>),
+    Tile(Tile),
+    /// With what was left out.
+    Exported(Js<Blob>, Vec<String>),
+    Proposed(Vec<Range<u64>>),
+    Digests(Vec<Js<Uint8Array>>),
+    Surveyed(Packed<Vec<Surveyed>>),
+    Advised(Packed<Vec<Advice>>),
+    /// A label and a confidence for each clip that the model can judge.
+    Predicted(Packed<Vec<Option<(String, f32)>>>),
     File(Js<Blob>),
     Model(ModelFile),
     Report(ReportFile),

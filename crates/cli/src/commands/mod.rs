@@ -2,6 +2,7 @@
 
 pub mod calibrate;
 pub mod cluster;
+pub mod convert;
 pub mod detect;
 pub mod evaluate;
 pub mod inspect;

@@ -8,8 +8,9 @@ use clap::{
 use handwave_formats::{
     Depth,
     audacity::{self, Region},
-    dataset::METADATA,
-    export::{Described, Index},
+    export::label_folder,
+    metadata,
+    table::CsvWriter,
     write_wav,
 };
 use handwave_recipe::BACKGROUND;
@@ -71,19 +72,15 @@ impl Simulate {
         fs::create_dir_all(&self.out).context(out.clone())?;
         ensure!(fs::read_dir(&self.out)?.next().is_none(), "{out}: this folder is not empty; name a new one");
 
-        let mut index = Index::default();
+        let (mut table, mut count) =
+            (CsvWriter::new(&["file_name", "label", "participant", "carrier_hz", "simulated"]), 0);
         let mut list = |person: usize, label: &str| {
-            let carrier_hz = (set.kind() == Kind::Sonar).then_some(sittings[person].carrier_hz.into());
-            index.add(
-                Described {
-                    label: label.into(),
-                    participant: name(person),
-                    carrier_hz,
-                    simulated: true,
-                    ..Described::default()
-                },
-                "wav",
-            )
+            count += 1;
+            let path = format!("{}{count:05}.wav", label_folder(label));
+            let carrier_hz =
+                if set.kind() == Kind::Sonar { sittings[person].carrier_hz.to_string() } else { String::new() };
+            table.row([&path, label, &name(person), &carrier_hz, "true"]);
+            path
         };
         let paths: Vec<Vec<String>> =
             (0..sittings.len()).map(|person| acts.iter().map(|(label, _)| list(person, label)).collect()).collect();
@@ -112,7 +109,7 @@ impl Simulate {
         })?;
         drop(bar);
         if !self.streams && self.seated.is_none() {
-            self.write(METADATA, &index.table())?;
+            self.write(metadata::NAME, &table.finish())?;
         }
         let (takes, people) = (self.seated.map_or(acts.len(), |_| 1) * sittings.len(), self.people);
         output.result(

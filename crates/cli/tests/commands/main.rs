@@ -1,6 +1,7 @@
 //! The binary, as its users call it.
 
 mod bad_input;
+mod convert;
 mod evaluation;
 mod real;
 mod simulated;

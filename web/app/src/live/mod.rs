@@ -3,7 +3,6 @@
 mod models;
 mod news;
 mod takes;
-pub mod trouble;
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -18,6 +17,7 @@ use handwave_plots::scroll::Scroll;
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report, probe::Probe};
 use handwave_study::Id;
+use handwave_ui::{Library, Notices, trouble::Trouble};
 use handwave_wire::{
     Js, Worker,
     jobs::Excerpt,
@@ -25,11 +25,7 @@ use handwave_wire::{
     now_ms,
 };
 use leptos::{prelude::*, task::spawn_local};
-pub use models::SHIPPED;
 use web_sys::{Blob, File};
-
-use self::trouble::Trouble;
-use crate::{library::Library, views::Notices};
 
 /// The microphone closes after this long without a gesture.
 const IDLE_MS: f64 = 15.0 * 60_000.0;

@@ -7,12 +7,13 @@ use handwave_wire::live::Request;
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
-use super::{Input, Live, Status, trouble::Trouble};
-use crate::browser::{bytes_of, fetch, parameter};
+use handwave_ui::{
+    SHIPPED,
+    browser::{bytes_of, fetch, parameter},
+    trouble::Trouble,
+};
 
-/// The name and the title of each shipped model.
-pub const SHIPPED: [(&str, &str); 3] =
-    [("gestures", "Hand gestures"), ("digits", "Digits in the air"), ("taps", "Taps on the table")];
+use super::{Input, Live, Status};
 
 /// Far more than any model needs.
 const MAX_BYTES: f64 = 256e6;

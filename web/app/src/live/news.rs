@@ -9,7 +9,9 @@ use handwave_wire::{
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
 
-use super::{IDLE_MS, Input, Live, Status, trouble::Trouble};
+use handwave_ui::trouble::Trouble;
+
+use super::{IDLE_MS, Input, Live, Status};
 
 /// The log forgets its oldest gestures past this many.
 const LONGEST_LOG: usize = 5000;

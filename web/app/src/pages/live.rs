@@ -1,7 +1,8 @@
 use leptos::prelude::*;
 
+use handwave_ui::Library;
+
 use crate::{
-    library::Library,
     live::{Live, Status},
     views::{ClipCard, Controls, LabelList, Log, Probabilities, Settings, Stage},
 };
@@ -21,7 +22,9 @@ pub fn LivePage() -> impl IntoView {
 fn Keep() -> impl IntoView {
     let (live, library): (Live, Library) = (expect_context(), expect_context());
     let recording = move || live.take.get().is_some();
-    let kept = Memo::new(move |_| live.kept.get().filter(|id| library.study.read().clip(id).is_some()));
+    let kept = Memo::new(move |_| {
+        live.kept.get().filter(|id| library.ledger.study.read().clip(*id).is_some_and(|clip| !clip.removed))
+    });
     view! {
         <section class="card" aria-label="Clips">
             <div class="row fill">

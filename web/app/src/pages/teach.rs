@@ -2,12 +2,15 @@ use handwave_recipe::{BACKGROUND, Summary};
 use handwave_signal::Kind;
 use leptos::prelude::*;
 
-use crate::{
+use handwave_ui::{
+    ReportView, Trainer, WorkProgress,
     browser::{count, percent},
+};
+
+use crate::{
     live::{Live, Status},
     teacher::{Aim, GESTURES, TAKES, Teacher},
-    trainer::Trainer,
-    views::{Controls, Log, Probabilities, Stage, WorkProgress},
+    views::{Controls, Log, Probabilities, Stage},
 };
 
 #[component]
@@ -39,6 +42,7 @@ pub fn TeachPage() -> impl IntoView {
                 </Show>
             </aside>
         </div>
+        <ReportView />
     }
 }
 
@@ -162,7 +166,7 @@ fn Calibrated() -> impl IntoView {
             <section class="card" aria-label="Calibration">
                 <h2>"Calibrated"</h2>
                 <div class="row figures">{figures}</div>
-                <p class="quiet">"Of your takes, each answered by a model that had not learnt from it. The "<a href="#train">"Train page"</a>" has the report."</p>
+                <p class="quiet">"Of your takes, each answered by a model that had not learnt from it. The report is at the foot of the page."</p>
             </section>
         })
     }

@@ -1,24 +1,27 @@
-//! One clip: see it, hear it, label it.
+//! The clip that was just kept: see it, hear it, label it.
 
-use gloo::file::ObjectUrl;
-use handwave_plots::scroll::Scroll;
-use handwave_study::{Id, Origin, Study};
+use handwave_plots::tiles::Place;
+use handwave_signal::Kind;
+use handwave_study::{Basis, Change, How, Id, Label};
+use handwave_ui::{
+    Failure, Library, Player,
+    canvas::{show, view_of},
+};
 use handwave_wire::{
-    describe,
-    jobs::{Done, Request},
+    Js,
+    jobs::{Done, Excerpt, Request},
 };
 use leptos::{html, prelude::*};
-use wasm_bindgen_futures::JsFuture;
 
-use super::canvas::show;
-use crate::{library::Library, live::Live};
+use crate::live::Live;
 
 /// The labels that every label box suggests. A page needs it once.
 #[component]
 pub fn LabelList() -> impl IntoView {
     let (library, live): (Library, Live) = (expect_context(), expect_context());
     let labels = Memo::new(move |_| {
-        let mut labels: Vec<String> = library.study.read().labels().iter().map(|label| label.as_str().into()).collect();
+        let classes = library.ledger.study.read().classes.offered();
+        let mut labels: Vec<String> = classes.iter().map(|(_, class)| class.name.as_str().into()).collect();
         labels.extend(live.model.get().iter().flat_map(|header| header.labels.clone()));
         labels.sort();
         labels.dedup();
@@ -27,76 +30,74 @@ pub fn LabelList() -> impl IntoView {
     view! { <datalist id="labels">{move || labels.get().into_iter().map(|label| view! { <option value=label /> }).collect_view()}</datalist> }
 }
 
-/// Its length, its origin and what is wrong with it.
-fn facts(study: &Study, id: &Id) -> Option<(String, bool)> {
-    let clip = study.clip(id)?;
-    let recording = study.recording_of(clip);
-    let origin = match &recording.origin {
-        Origin::Microphone => "microphone",
-        Origin::Simulated => "simulated",
-        Origin::File(name) => name,
-    };
-    let secs = (clip.span.end - clip.span.start) as f32 / recording.sample_rate_hz as f32;
-    Some((format!("{secs:.1} s · {} · {origin}", handwave_signal::Kind::of(recording.carrier_hz)), recording.clipped))
-}
-
 #[component]
 pub fn ClipCard(id: Id) -> impl IntoView {
     let library: Library = expect_context();
-    let (facts, clipped) = facts(&library.study.read_untracked(), &id).unwrap_or_default();
-    let (canvas, player) = (NodeRef::<html::Canvas>::new(), NodeRef::<html::Audio>::new());
-    let (sound, doomed) = (StoredValue::new_local(None::<ObjectUrl>), RwSignal::new(false));
-    let (drawn, id) = (id.clone(), StoredValue::new(id));
+    let (ledger, canvas, player) = (library.ledger, NodeRef::<html::Canvas>::new(), Player::default());
+    let (recording, span) = ledger
+        .study
+        .with_untracked(|study| study.clip(id).map(|it| (study.recording_of(it).clone(), it.span.clone())))?;
+    let secs = recording.secs(span.start)..recording.secs(span.end);
+    let facts = format!(
+        "{} s · {} · {}",
+        (10.0 * (secs.end - secs.start)).round() / 10.0,
+        Kind::of(recording.carrier_hz),
+        recording.name()
+    );
+    let (clipped, known) = (recording.clipped, StoredValue::new((recording, span)));
+    let excerpt = move || {
+        let (recording, span) = known.get_value();
+        async move {
+            let audio =
+                ledger.store().await?.audio(&[recording.hash]).await?.pop().flatten().ok_or("its audio is gone")?;
+            Ok::<_, Failure>(Excerpt { audio: Js(audio), recording, span })
+        }
+    };
 
+    let drawn = excerpt();
     library.attempt("A clip could not be drawn", async move {
-        let Done::Picture(columns) = library.job(Request::Picture(library.labelled(&drawn).await?.excerpt)).await?
-        else {
-            unreachable!()
-        };
-        let mut scroll = Scroll::new(columns.points.len());
-        scroll.push(&columns);
-        canvas.try_get_untracked().flatten().and_then(|canvas| show(&canvas, &scroll.magnitude));
+        let Excerpt { audio, recording, .. } = drawn.await?;
+        let place = Place::over(&secs, recording.carrier_hz, 512);
+        let Done::Tile(tile) = library.job(Request::Tile { audio, recording, place }).await? else { unreachable!() };
+        canvas.try_get_untracked().flatten().and_then(|canvas| show(&canvas, &view_of(&tile).magnitude(1.0)));
         Ok(())
     });
     let play = move |_| {
-        let id = id.get_value();
-        library.attempt("The clip could not be played", async move {
-            let Done::File(wav) = library.job(Request::Sound(library.labelled(&id).await?.excerpt)).await? else {
-                unreachable!()
-            };
-            let Some(player) = player.try_get_untracked().flatten() else { return Ok(()) };
-            let url = ObjectUrl::from(wav.0);
-            player.set_src(&url);
-            sound.set_value(Some(url));
-            // Pressing Play again interrupts this, which is no failure.
-            drop(JsFuture::from(player.play().map_err(describe)?).await);
-            Ok(())
-        });
+        let excerpt = excerpt();
+        let sound = async move {
+            let Done::File(wav) = library.job(Request::Sound(excerpt.await?)).await? else { unreachable!() };
+            Ok(wav.0)
+        };
+        library.attempt("The clip could not be played", player.play(sound));
     };
     let label = Memo::new(move |_| {
-        let study = library.study.read();
-        study
-            .clip(&id.read_value())
-            .and_then(|clip| study.label_of(clip))
-            .map_or(String::new(), |label| label.as_str().into())
+        ledger.study.with(|study| study.clip(id).map_or("", |it| study.label_by(Basis::Settled, it)).to_owned())
     });
-    let delete = move |_| if doomed.get() { library.delete(id.get_value()) } else { doomed.set(true) };
-    view! {
+    // What the model said is in view, so this is never unaided.
+    let set_label = move |event| match Some(event_target_value(&event))
+        .filter(|text| !text.trim().is_empty())
+        .map(Label::try_from)
+        .transpose()
+    {
+        Ok(label) => ledger.edit(move |draft| {
+            let verdict = label.map(|label| draft.verdict(&label));
+            draft.label(id, draft.own_layer(), verdict, How::Given);
+        }),
+        Err(cause) => ledger.notices.problem(format!("The label was not saved: {cause}.")),
+    };
+    Some(view! {
         <article class="clip">
             <div class="thumbnail">
                 <canvas node_ref=canvas role="img" aria-label="Spectrogram of the clip" />
                 <button on:click=play>"▶ Play"</button>
                 {clipped.then(|| view! { <span class="flag">"Clipped"</span> })}
             </div>
-            <audio node_ref=player />
+            {player.view()}
             <div class="row">
-                <input aria-label="Label" placeholder="Label" list="labels" maxlength="100" autocapitalize="off" prop:value=label
-                    on:change=move |event| library.label(id.get_value(), event_target_value(&event)) />
-                <button class:danger=doomed on:click=delete on:blur=move |_| { doomed.try_set(false); }>
-                    {move || if doomed.get() { "Delete for good" } else { "Delete" }}
-                </button>
+                <input aria-label="Label" placeholder="Label" list="labels" maxlength="100" autocapitalize="off" prop:value=label on:change=set_label />
+                <button on:click=move |_| ledger.edit(move |draft| draft.push(Change::ClipRemoved { clip: id, removed: true }))>"Delete"</button>
             </div>
             <p class="quiet">{move || if label.read().is_empty() { "Saved · ".into() } else { format!("Saved as {} · ", label.get()) }} {facts}</p>
         </article>
-    }
+    })
 }

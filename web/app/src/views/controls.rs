@@ -1,35 +1,11 @@
 //! Start and Stop, the input, the model, and one line on what is happening.
 
 use handwave_signal::Kind;
+use handwave_ui::{SHIPPED, Shelf, browser::percent, widgets::FileButton};
 use handwave_wire::live::Request;
 use leptos::prelude::*;
-use web_sys::{File, HtmlInputElement};
 
-use crate::{
-    browser::{files, percent},
-    live::{Input, Live, SHIPPED, Status},
-    shelf::Shelf,
-};
-
-/// Looks like a button, and opens the browser's file picker.
-#[component]
-pub fn FileButton(
-    on_files: impl Fn(Vec<File>) + 'static,
-    #[prop(optional)] multiple: bool,
-    #[prop(optional)] folder: bool,
-    children: Children,
-) -> impl IntoView {
-    let chosen = move |event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        let files = files(input.files());
-        // So that the same file can be chosen again.
-        input.set_value("");
-        if !files.is_empty() {
-            on_files(files);
-        }
-    };
-    view! { <label class="button">{children()}<input type="file" multiple=multiple prop:webkitdirectory=folder on:change=chosen /></label> }
-}
+use crate::live::{Input, Live, Status};
 
 #[component]
 pub fn Controls() -> impl IntoView {

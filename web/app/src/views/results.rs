@@ -3,10 +3,9 @@
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use leptos::{html, prelude::*};
 
-use crate::{
-    browser::{clock, percent},
-    live::{Input, Live},
-};
+use handwave_ui::browser::{clock, percent};
+
+use crate::live::{Input, Live};
 
 #[component]
 pub fn Probabilities() -> impl IntoView {

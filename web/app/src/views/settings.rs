@@ -5,11 +5,8 @@ use handwave_signal::probe::CARRIERS_HZ;
 use handwave_wire::live::{GpuState, GpuWish};
 use leptos::prelude::*;
 
-use super::FileButton;
-use crate::{
-    browser::count,
-    live::{Input, Live},
-};
+use crate::live::{Input, Live};
+use handwave_ui::{browser::count, widgets::FileButton};
 
 #[component]
 pub fn Settings() -> impl IntoView {

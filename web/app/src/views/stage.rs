@@ -1,7 +1,7 @@
 //! The live pictures, and what is shown over them.
 
 use handwave_plots::{
-    axes::{Tick, mel_ticks, shift_ticks, speed_ticks, time_ticks},
+    axes::{mel_ticks, shift_ticks, speed_ticks, time_ticks},
     traces,
 };
 use handwave_recipe::Detection;
@@ -9,19 +9,13 @@ use handwave_signal::Kind;
 use handwave_wire::live::Request;
 use leptos::{ev::PointerEvent, html, prelude::*};
 
-use super::{
-    FileButton,
+use handwave_ui::{
     canvas::{every_frame, plot_area, show},
-};
-use crate::{
-    browser::percent,
-    live::{Input, Live, Status, trouble::Trouble},
+    trouble::Trouble,
+    widgets::{FileButton, axis},
 };
 
-fn axis(side: &'static str, ticks: Vec<Tick>) -> impl IntoView {
-    let tick = |tick: Tick| view! { <span style=format!("--at:{}", percent(tick.at))>{tick.text}</span> };
-    view! { <div class=format!("axis {side}") aria-hidden="true">{ticks.into_iter().map(tick).collect_view()}</div> }
-}
+use crate::live::{Input, Live, Status};
 
 /// Sonar shows magnitude, phase, motion and the echo's waveform; scratch input a Mel spectrogram and its waveform.
 #[component]
@@ -63,7 +57,7 @@ pub fn Stage(
     let spectrogram = move |class: &'static str, title: &'static str, canvas: NodeRef<html::Canvas>| {
         view! {
             <figure class=class>
-                {axis("left", shift_ticks())}
+                {axis("left", shift_ticks(1))}
                 <div class="picture">
                     <canvas node_ref=canvas role="img" aria-label=format!("{title} spectrogram") />
                     <figcaption>{title}</figcaption>

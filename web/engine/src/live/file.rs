@@ -5,6 +5,7 @@ use std::{error::Error, ops::Range, rc::Rc};
 use gloo::timers::future::TimeoutFuture;
 use handwave_formats::facts::Facts;
 use handwave_signal::listen::{Heard, Listener};
+use handwave_study::{Hash, Origin};
 use handwave_wire::{
     Js,
     jobs::Excerpt,
@@ -113,7 +114,7 @@ impl Open<'_> {
     /// The file stays as it is; the clip is a span of it.
     fn excerpt(&self, secs: Range<f64>) -> Result<Excerpt, Failure> {
         let sample = |secs: f64| ((secs * f64::from(self.facts.sample_rate_hz)) as u64).min(self.facts.frames);
-        let recording = blob::imported(self.file, self.file.name(), &self.facts)?;
+        let recording = self.facts.recording(Hash::of(blob::reader(self.file))?, Origin::File(self.file.name()));
         Ok(Excerpt { audio: Js(self.file.clone().into()), recording, span: sample(secs.start)..sample(secs.end) })
     }
 }

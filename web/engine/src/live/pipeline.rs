@@ -141,7 +141,7 @@ impl Recorder {
         let (frames, kind) = (samples.len() as u64, Kind::of(carrier_hz));
         check_fit(kind, sample_rate_hz, frames, peak, carrier_hz)?;
         let bytes = write_wav(&samples, sample_rate_hz, Depth::Float32);
-        let (hash, origin, clipped) = (Hash::of(bytes.as_slice())?, self.origin.clone(), peak >= CLIPPING_LEVEL);
+        let (hash, origin, clipped) = (Hash::of_bytes(&bytes), self.origin.clone(), peak >= CLIPPING_LEVEL);
         let recording = Recording { hash, origin, sample_rate_hz, frames, channel: 0, carrier_hz, clipped };
         Ok(Excerpt { audio: Js(blob::from_bytes(&bytes)), recording, span: 0..frames })
     }

@@ -1,0 +1,138 @@
+//! From files to what a study takes in.
+
+use handwave_signal::clip::{ClipError, LONGEST_SECS};
+use handwave_study::{Event, Found, FoundClip, FoundLabel, Hash, How, Label, Layer, Origin, Recording};
+
+use crate::{
+    Cause, FileError, InFile, archive,
+    audio::Decoder,
+    dataset,
+    entry::{Entry, Mark},
+    facts::Facts,
+    folder::Folder,
+    names::{gist, without_ending},
+};
+
+#[derive(Debug, Default)]
+pub struct Import {
+    /// From an archive.
+    pub events: Vec<Event>,
+    pub found: Vec<Found>,
+    /// The file in the folder that holds each recording.
+    pub audio: Vec<(Hash, String)>,
+    /// What was left out.
+    pub problems: Vec<FileError>,
+    /// Lossy files, each with whether a tone is left in it.
+    lossy: Vec<(String, bool)>,
+}
+
+impl Import {
+    /// Reads a folder. A label file without its audio goes with the one of the `known` recordings that has its name.
+    pub fn read(folder: &dyn Folder, known: &[Recording], mut on_progress: impl FnMut(f32)) -> Self {
+        let mut import = Self::default();
+        if let Some(archive) = archive::find(folder) {
+            match archive.events().in_file(archive.manifest()) {
+                Ok(events) => import.events = events,
+                Err(problem) => return Self { problems: vec![problem], ..import },
+            }
+            for (name, hash) in archive.audio() {
+                match hash.in_file(name) {
+                    Ok(hash) => import.audio.push((hash, name.clone())),
+                    Err(problem) => import.problems.push(problem),
+                }
+            }
+            return import;
+        }
+        let stem = |name: &str| gist(without_ending(name));
+        let mut by_stem = std::collections::HashMap::new();
+        for recording in known {
+            by_stem.entry(stem(recording.name())).and_modify(|only| *only = None).or_insert(Some(recording));
+        }
+        let find = |name: &str| by_stem.get(&stem(name)).copied().flatten();
+        let listing = dataset::list_with(folder, &|name| find(name).map(|recording| recording.name().into()));
+        import.problems = listing.problems;
+        for (done, entry) in listing.entries.iter().enumerate() {
+            on_progress(done as f32 / listing.entries.len() as f32);
+            let known = find(&entry.file).filter(|_| folder.names().binary_search(&entry.file).is_err());
+            let recording = known.cloned().map_or_else(|| import.recording(folder, entry), Ok);
+            match recording.in_file(&entry.file) {
+                Ok(recording) => import.add(entry, recording),
+                Err(problem) => import.problems.push(problem),
+            }
+        }
+        import
+    }
+
+    fn recording(&mut self, folder: &dyn Folder, entry: &Entry) -> Result<Recording, Cause> {
+        let decoder = Decoder::open(folder.open(&entry.file)?)?;
+        handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
+        let (is_lossy, facts) = (decoder.is_lossy(), Facts::of(decoder)?.with_stated_carrier(entry.carrier_hz));
+        if let Some(carrier_hz) = facts.carrier_hz {
+            handwave_signal::baseband::check_carrier(facts.sample_rate_hz, carrier_hz).map_err(ClipError::from)?;
+        }
+        let hash = Hash::of(folder.open(&entry.file)?)?;
+        self.lossy.extend(is_lossy.then(|| (entry.file.clone(), facts.carrier_hz.is_some())));
+        self.audio.push((hash, entry.file.clone()));
+        Ok(facts.recording(
+            hash,
+            if entry.simulated { Origin::Simulated } else { Origin::File(entry.original_name().into()) },
+        ))
+    }
+
+    fn add(&mut self, entry: &Entry, recording: Recording) {
+        let (mut clips, secs) = (Vec::new(), recording.secs(recording.frames));
+        // A long recording without labels is there to be cut.
+        let is_clip = |mark: &&Mark| **mark != Mark::default() || secs <= LONGEST_SECS.into();
+        for mark in entry.marks.iter().filter(is_clip) {
+            let clip = match &mark.secs {
+                Some(marked) if marked.start >= secs => {
+                    Err(format!("the label at {} s lies past the end of the audio, at {secs:.3} s", marked.start))
+                }
+                _ => labels(mark).map(|labels| FoundClip {
+                    span: mark.span(&recording),
+                    labels,
+                    note: mark.note.clone(),
+                }),
+            };
+            match clip.map_err(Cause::Other).in_file(&entry.file) {
+                Ok(clip) => clips.push(clip),
+                Err(problem) => self.problems.push(problem),
+            }
+        }
+        self.found.push(Found {
+            recording,
+            participant: entry.participant.clone(),
+            sitting: entry.sitting.clone(),
+            clips,
+        });
+    }
+
+    /// What the user should know of files that did go in.
+    pub fn notes(&self) -> Vec<String> {
+        let note = |has_tone: bool, advice: &str| {
+            let mut files = self.lossy.iter().filter(|(_, tone)| *tone == has_tone).map(|(file, _)| file);
+            let (first, more) = (files.next()?, files.count());
+            let more = if more > 0 { format!(" (and {more} more)") } else { String::new() };
+            Some(format!("{first}{more}: {advice}; keep sonar in WAV or FLAC"))
+        };
+        let without =
+            "this lossy file has no tone and is taken as taps or scratches, since such files cannot hold sonar";
+        let with = "this lossy file has a tone, but cannot hold sonar faithfully: its codec drops faint echoes and invents others";
+        [note(false, without), note(true, with)].into_iter().flatten().collect()
+    }
+}
+
+fn labels(mark: &Mark) -> Result<Vec<FoundLabel>, String> {
+    let mut labels: Vec<_> = mark.votes.iter().map(|vote| (vote.layer.clone(), &vote.label, vote.how)).collect();
+    if labels.iter().all(|(layer, ..)| matches!(layer, Layer::Model(_))) {
+        labels.push((Layer::Imported(String::new()), &mark.label, How::Given));
+    }
+    let found = |(layer, text, how): (Layer, &String, How)| {
+        Ok(FoundLabel {
+            layer,
+            label: Label::try_from(text.clone()).map_err(|error| format!("{text:?}: {error}"))?,
+            how,
+        })
+    };
+    labels.into_iter().filter(|(_, text, _)| !text.is_empty()).map(found).collect()
+}

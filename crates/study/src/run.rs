@@ -1,0 +1,82 @@
+//! A participant's run of takes. It follows from their events alone, so it resumes on any device.
+
+use crate::{
+    Change, Clip, Cut, Draft, How, Id, Layer, Recording, Spoilt, Study, Verdict,
+    plan::{Plan, Task},
+};
+
+/// A bad take is asked for again twice.
+const TRIES: u32 = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    /// What to ask for now; `None` at the end.
+    pub task: Option<Task>,
+    pub is_practice: bool,
+    /// Why the take before is being asked for again.
+    pub retry: Option<Spoilt>,
+    pub done: usize,
+    pub total: usize,
+    /// The last take, if it was a good one.
+    pub redoable: Option<Id>,
+}
+
+/// The class that a take's prompt asked for.
+pub fn prompted(clip: &Clip) -> Option<Id> {
+    match clip.opinion(&Layer::Prompt)?.verdict {
+        Verdict::Class(class) => Some(class),
+        _ => None,
+    }
+}
+
+impl Run {
+    pub fn of(plan: &Plan, study: &Study, participant: Id) -> Self {
+        let (mut counts, mut practised, mut failures) = (foldhash::HashMap::<Id, u32>::default(), false, 0);
+        let mut last = None;
+        for clip in study.all_clips().filter(|clip| clip.author == participant) {
+            match clip.spoilt {
+                Some(Spoilt::Practice) => practised = true,
+                Some(Spoilt::Redone) => {}
+                Some(_) if failures + 1 < TRIES => failures += 1,
+                _ => {
+                    failures = 0;
+                    prompted(clip).inspect(|&class| *counts.entry(class).or_default() += 1);
+                }
+            }
+            last = Some(clip);
+        }
+        // Round by round, so that someone who stops early has still given every label alike.
+        let round = |round: u32| {
+            let mut tasks: Vec<&Task> = plan.tasks.iter().collect();
+            tasks.sort_by_cached_key(|task| Id::derived(&format!("{participant} {round} {}", task.class)));
+            tasks.into_iter().map(move |task| (round, task))
+        };
+        let left: Vec<(u32, &Task)> = (0..plan.takes)
+            .flat_map(round)
+            .filter(|(round, task)| round >= counts.get(&task.class).unwrap_or(&0))
+            .collect();
+        let practice = plan.tasks.iter().find(|task| !task.idle).filter(|_| !practised);
+        let total = plan.tasks.len() * plan.takes as usize;
+        Self {
+            task: practice.or(left.first().map(|(_, task)| *task)).cloned(),
+            is_practice: practice.is_some(),
+            retry: last.and_then(|clip| clip.spoilt).filter(|_| failures > 0),
+            done: total - left.len(),
+            total,
+            redoable: last.filter(|clip| clip.spoilt.is_none()).map(|clip| clip.id),
+        }
+    }
+}
+
+impl Draft<'_> {
+    /// Adds the author's own take of a class.
+    pub fn take(&mut self, recording: Recording, sitting: String, class: Id, spoilt: Option<Spoilt>) {
+        let (hash, span) = (recording.hash, 0..recording.frames);
+        self.push(Change::RecordingAdded { recording, participant: self.author.to_string(), sitting });
+        let (clip, _) = self.cut(hash, span, Cut::Given, String::new());
+        if spoilt.is_some() {
+            self.push(Change::ClipSpoilt { clip, reason: spoilt });
+        }
+        self.label(clip, Layer::Prompt, Some(Verdict::Class(class)), How::Given);
+    }
+}

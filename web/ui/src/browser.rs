@@ -1,0 +1,85 @@
+//! Small things that the browser does for every page.
+
+use gloo::{file::ObjectUrl, timers::callback::Timeout};
+use handwave_wire::describe;
+use js_sys::Uint8Array;
+use leptos::{ev, prelude::*};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, DataTransfer, File, FileList, HtmlAnchorElement, Response, UrlSearchParams};
+
+pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, String> {
+    Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(describe)?).to_vec())
+}
+
+pub fn blob_of(bytes: &[u8]) -> Blob {
+    Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&Uint8Array::from(bytes))).expect("bytes make a blob")
+}
+
+/// One of the site's own files.
+pub async fn fetch(path: &str) -> Result<Blob, String> {
+    let response: Response = JsFuture::from(window().fetch_with_str(path)).await.map_err(describe)?.unchecked_into();
+    if !response.ok() {
+        return Err(format!("the server answered {}", response.status()));
+    }
+    Ok(JsFuture::from(response.blob().map_err(describe)?).await.map_err(describe)?.unchecked_into())
+}
+
+pub fn download(name: &str, blob: Blob) {
+    let link: HtmlAnchorElement = document().create_element("a").expect("it is a valid name").unchecked_into();
+    let url = ObjectUrl::from(blob);
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
+    Timeout::new(60_000, move || drop(url)).forget();
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.map_or(Vec::new(), |list| (0..list.length()).filter_map(|index| list.get(index)).collect())
+}
+
+/// A parameter of the page's address.
+pub fn parameter(name: &str) -> Option<String> {
+    UrlSearchParams::new_with_str(&location().search().ok()?).ok()?.get(name)
+}
+
+/// As in 1:07.
+pub fn clock(secs: f64) -> String {
+    format!("{}:{:02}", secs as u64 / 60, secs as u64 % 60)
+}
+
+/// As in "1 clip" and "3 clips".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn percent(share: f32) -> String {
+    format!("{}%", (100.0 * share).round() as i32)
+}
+
+/// Hands on what is dropped on the window while `is_wanted`. The result says whether something is being dragged over it.
+pub fn on_drop(is_wanted: impl Fn() -> bool + Copy + 'static, take: impl Fn(DataTransfer) + 'static) -> RwSignal<bool> {
+    let dragging = RwSignal::new(false);
+    window_event_listener(ev::dragover, move |event| {
+        event.prevent_default();
+        dragging.set(is_wanted());
+    });
+    window_event_listener(ev::dragleave, move |_| dragging.set(false));
+    window_event_listener(ev::drop, move |event| {
+        event.prevent_default();
+        dragging.set(false);
+        event.data_transfer().filter(|_| is_wanted()).into_iter().for_each(&take);
+    });
+    dragging
+}
+
+/// By this device's clock, as 2030-12-31.
+pub fn today() -> String {
+    let now = js_sys::Date::new_0();
+    format!("{}-{:02}-{:02}", now.get_full_year(), now.get_month() + 1, now.get_date())
+}
+
+/// The address of one of the site's pages.
+pub fn address_of(page: &str) -> String {
+    web_sys::Url::new_with_base(page, &location().href().unwrap_or_default()).map_or(page.into(), |url| url.href())
+}

@@ -1,0 +1,98 @@
+//! A study with a worker beside it: its clips with their audio.
+
+use std::rc::Rc;
+
+use handwave_store::ask_to_persist;
+use handwave_study::{Basis, Found, FoundClip, FoundLabel, Hash, How, Id, Label, Layer, Origin};
+use handwave_wire::{
+    Js,
+    jobs::{Done, Excerpt, Labelled, Request},
+};
+use leptos::prelude::*;
+use web_sys::Blob;
+
+use crate::{Failure, Jobs, Ledger};
+
+#[derive(Clone, Copy)]
+pub struct Library {
+    pub ledger: Ledger,
+    pub jobs: StoredValue<Rc<Jobs>, LocalStorage>,
+}
+
+impl Library {
+    pub fn new(ledger: Ledger) -> Self {
+        Self { ledger, jobs: StoredValue::new_local(Rc::default()) }
+    }
+
+    /// Runs some work in the background, and says so if it fails.
+    pub fn attempt(self, failing: &'static str, work: impl Future<Output = Result<(), Failure>> + 'static) {
+        self.ledger.notices.attempt(failing, work);
+    }
+
+    pub async fn job(self, request: Request) -> Result<Done, String> {
+        self.jobs.get_value().call(request, drop).await
+    }
+
+    /// Stores clips that were just heard, and returns the ids of those that are new.
+    pub async fn add(self, clips: Vec<Labelled>) -> Result<Vec<Id>, Failure> {
+        let (mut audio, mut found, author) = (Vec::<(Hash, Blob)>::new(), Vec::new(), self.ledger.author);
+        for Labelled { excerpt: Excerpt { audio: Js(file), recording, span }, label, participant } in clips {
+            let label = (!label.is_empty()).then(|| Label::try_from(label)).transpose()?;
+            let labels = label
+                .map(|label| FoundLabel { layer: Layer::Annotator(author), label, how: How::Given })
+                .into_iter()
+                .collect();
+            let participant =
+                if recording.origin == Origin::Microphone { format!("browser-{author:.6}") } else { participant };
+            audio.push((recording.hash, file));
+            found.push(Found {
+                recording,
+                participant,
+                sitting: String::new(),
+                clips: vec![FoundClip { span, labels, note: String::new() }],
+            });
+        }
+        let added: Vec<_> =
+            self.ledger.draft(audio, |draft| found.into_iter().flat_map(|it| draft.adopt(it)).collect()).await?;
+        ask_to_persist();
+        Ok(added.into_iter().filter_map(|(clip, is_new)| is_new.then_some(clip)).collect())
+    }
+
+    /// Clips with their audio and their labels. Those whose audio cannot be had are left out; if that is all, it fails.
+    pub async fn labelled(self, clips: &[Id], basis: Basis) -> Result<Vec<Labelled>, Failure> {
+        let (all, failure) = self.gather(clips, basis).await;
+        match failure {
+            Some(cause) if all.is_empty() => return Err(cause.into()),
+            Some(cause) => self.ledger.notices.problem(format!("Some clips were left out, such as {cause}.")),
+            None => {}
+        }
+        Ok(all.into_iter().map(|(_, clip)| clip).collect())
+    }
+
+    /// The same with their ids, and why one was left out if any was.
+    pub async fn gather(self, clips: &[Id], basis: Basis) -> (Vec<(Id, Labelled)>, Option<String>) {
+        let (mut all, mut failure) = (Vec::new(), None);
+        for some in clips.chunks(48) {
+            let known: Vec<_> = self.ledger.study.with_untracked(|study| {
+                let known = |clip: &handwave_study::Clip| {
+                    let texts = [study.label_by(basis, clip), study.participant_of(clip)].map(String::from);
+                    (clip.id, study.recording_of(clip).clone(), clip.span.clone(), texts)
+                };
+                some.iter().filter_map(|&id| study.clip(id)).map(known).collect()
+            });
+            let mut hashes: Vec<Hash> = known.iter().map(|(_, recording, ..)| recording.hash).collect();
+            hashes.dedup();
+            let audio = futures::future::join_all(hashes.iter().map(|&hash| self.ledger.audio(hash))).await;
+            for (id, recording, span, [label, participant]) in known {
+                match &audio[hashes.iter().position(|&hash| hash == recording.hash).expect("it was listed")] {
+                    Ok(audio) => all.push((
+                        id,
+                        Labelled { excerpt: Excerpt { audio: Js(audio.clone()), recording, span }, label, participant },
+                    )),
+                    Err(cause) => failure = Some(format!("{}: {cause}", recording.name())),
+                }
+            }
+        }
+        (all, failure)
+    }
+}

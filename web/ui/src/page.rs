@@ -1,0 +1,43 @@
+//! The pages, and which binary draws each.
+
+use leptos::{ev, prelude::*};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Page {
+    Live,
+    Teach,
+    Label,
+    Train,
+    Study,
+}
+
+impl Page {
+    /// Pages are named after `#`, so that any static host can serve them.
+    pub const ALL: [(Self, &'static str, &'static str); 5] = [
+        (Self::Live, "#live", "Live"),
+        (Self::Teach, "#teach", "Teach"),
+        (Self::Label, "#label", "Label"),
+        (Self::Train, "#train", "Train"),
+        (Self::Study, "#study", "Study"),
+    ];
+    /// How a link to a shared study starts. What follows `#` never reaches a server, a log or a referrer.
+    pub const KEY: &'static str = "#key=";
+
+    fn addressed() -> Self {
+        let hash = location().hash().unwrap_or_default();
+        let named = Self::ALL.iter().find(|(_, name, _)| hash.split('/').next() == Some(name)).map(|(page, ..)| *page);
+        named.unwrap_or(if hash.starts_with(Self::KEY) { Self::Study } else { Self::Live })
+    }
+
+    /// Follows the address.
+    pub fn shown() -> Memo<Self> {
+        let page = RwSignal::new(Self::addressed());
+        window_event_listener(ev::hashchange, move |_| page.set(Self::addressed()));
+        Memo::new(move |_| page.get())
+    }
+
+    /// These are in a binary of their own, which is only fetched once one of them is opened.
+    pub fn is_studio(self) -> bool {
+        matches!(self, Self::Label | Self::Train | Self::Study)
+    }
+}

@@ -1,0 +1,71 @@
+//! Long work on models, in a worker of its own that Cancel ends.
+
+use futures::future::{AbortHandle, abortable};
+use handwave_recipe::Progress;
+use handwave_wire::{
+    jobs::{Done, ReportFile, Request},
+    now_ms,
+};
+use leptos::prelude::*;
+
+use crate::{Failure, Jobs, Notices};
+
+/// What is being worked on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Work {
+    pub title: String,
+    /// The share that was done at each report, with each network's loss.
+    pub history: Vec<(f32, Vec<f32>)>,
+    pub secs_left: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Trainer {
+    pub work: RwSignal<Option<Work>>,
+    pub on_gpu: RwSignal<bool>,
+    pub report: RwSignal<Option<ReportFile>, LocalStorage>,
+    abort: StoredValue<Option<AbortHandle>>,
+    notices: Notices,
+}
+
+impl Trainer {
+    pub fn new(notices: Notices) -> Self {
+        Self {
+            work: RwSignal::default(),
+            on_gpu: RwSignal::new(false),
+            report: RwSignal::new_local(None),
+            abort: StoredValue::new(None),
+            notices,
+        }
+    }
+
+    /// Runs a task that uses [`Self::call`], in place of any other.
+    pub fn start(self, failing: &'static str, task: impl Future<Output = Result<(), Failure>> + 'static) {
+        self.cancel();
+        let (task, abort) = abortable(task);
+        self.abort.set_value(Some(abort));
+        self.work.set(Some(Work { title: "Reading the clips".into(), ..Work::default() }));
+        self.notices.attempt(failing, async move { task.await.inspect(|_| self.work.set(None)).unwrap_or(Ok(())) });
+    }
+
+    /// Dropping the task drops its worker, whatever that is doing.
+    pub fn cancel(self) {
+        self.abort.write_value().take().inspect(AbortHandle::abort);
+        self.work.set(None);
+    }
+
+    pub async fn call(self, title: String, request: Request) -> Result<Done, String> {
+        self.work.set(Some(Work { title, ..Work::default() }));
+        // Timed from the first report, since reading the clips says nothing about the pace.
+        let first = std::cell::OnceCell::new();
+        let on_progress = move |Progress { done, losses }: Progress| {
+            let &(first_ms, first_done) = first.get_or_init(|| (now_ms(), done));
+            if let Some(work) = self.work.write().as_mut() {
+                work.history.push((done, losses));
+                work.secs_left = (done > first_done)
+                    .then(|| (now_ms() - first_ms) / 1000.0 * f64::from((1.0 - done) / (done - first_done)));
+            }
+        };
+        Jobs::new(self.on_gpu.get_untracked()).call(request, on_progress).await
+    }
+}

@@ -1,0 +1,118 @@
+//! Small controls.
+
+use handwave_plots::axes::Tick;
+use leptos::{html, prelude::*};
+use web_sys::{File, HtmlInputElement};
+
+use crate::browser::files;
+
+/// Looks like a button, and opens the browser's file picker.
+#[component]
+pub fn FileButton(
+    on_files: impl Fn(Vec<File>) + 'static,
+    #[prop(optional)] multiple: bool,
+    #[prop(optional)] folder: bool,
+    #[prop(optional)] accept: Option<&'static str>,
+    children: Children,
+) -> impl IntoView {
+    let chosen = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        let files = files(input.files());
+        // So that the same file can be chosen again.
+        input.set_value("");
+        if !files.is_empty() {
+            on_files(files);
+        }
+    };
+    view! { <label class="button">{children()}<input type="file" multiple=multiple accept=accept prop:webkitdirectory=folder on:change=chosen /></label> }
+}
+
+/// Asks again, in other words, before it does what cannot be undone.
+#[component]
+pub fn DangerButton(text: &'static str, sure: &'static str, on_sure: impl Fn() + 'static) -> impl IntoView {
+    let asked = RwSignal::new(false);
+    let press = move |_| {
+        let is_sure = asked.get_untracked();
+        asked.set(!is_sure);
+        if is_sure {
+            on_sure();
+        }
+    };
+    view! {
+        <button type="button" class:danger=asked on:blur=move |_| _ = asked.try_set(false) on:click=press>
+            {move || if asked.get() { sure } else { text }}
+        </button>
+    }
+}
+
+#[component]
+pub fn Switch(#[prop(into)] on: Signal<bool>, set: impl Fn(bool) + 'static, children: Children) -> impl IntoView {
+    view! {
+        <label class="switch">
+            <input type="checkbox" role="switch" prop:checked=on on:change=move |event| set(event_target_checked(&event)) />
+            {children()}
+        </label>
+    }
+}
+
+/// A drop-down list of values of any type, each with its title.
+pub fn choice<T: Clone + PartialEq + Send + Sync + 'static>(
+    name: &'static str,
+    options: impl Fn() -> Vec<(T, String)> + Send + Sync + 'static,
+    value: impl Fn() -> T + Send + Sync + 'static,
+    set: impl Fn(T) + 'static,
+) -> AnyView {
+    let options = Memo::new(move |_| options());
+    let titles = Memo::new(move |_| options.read().iter().map(|(_, title)| title.clone()).collect());
+    let chosen = Memo::new(move |_| options.read().iter().position(|(option, _)| *option == value()));
+    let pick = move |place: usize| {
+        options.with_untracked(|options| options.get(place).cloned()).into_iter().for_each(|it| set(it.0))
+    };
+    list(name, titles, chosen, Box::new(pick))
+}
+
+fn list(
+    name: &'static str,
+    titles: Memo<Vec<String>>,
+    chosen: Memo<Option<usize>>,
+    pick: Box<dyn Fn(usize)>,
+) -> AnyView {
+    let option = move |(place, title): (usize, String)| view! { <option value=place prop:selected=move || chosen.get() == Some(place)>{title}</option> };
+    view! {
+        <select aria-label=name on:change=move |event| pick(event_target_value(&event).parse().unwrap_or_default())>
+            {move || titles.get().into_iter().enumerate().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+/// Covers the page while `open` is true. Esc closes it.
+#[component]
+pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -> impl IntoView {
+    let dialog = NodeRef::<html::Dialog>::new();
+    Effect::new(move || match (dialog.get(), open.get()) {
+        (Some(dialog), true) => drop(dialog.show_modal()),
+        (Some(dialog), false) => dialog.close(),
+        (None, _) => {}
+    });
+    view! {
+        <dialog node_ref=dialog aria-label=title on:close=move |_| _ = open.try_set(false)>
+            <div class="row spread"><h2>{title}</h2><button on:click=move |_| open.set(false)>"Close"</button></div>
+            {move || open.get().then(|| children())}
+        </dialog>
+    }
+}
+
+pub fn axis(side: &'static str, ticks: Vec<Tick>) -> impl IntoView {
+    let tick =
+        |tick: Tick| view! { <span style=format!("--at:{}%", (10_000.0 * tick.at).round() / 100.0)>{tick.text}</span> };
+    view! { <div class=format!("axis {side}") aria-hidden="true">{ticks.into_iter().map(tick).collect_view()}</div> }
+}
+
+/// `None` for a text that is too long for one.
+pub fn qr_code(text: &str) -> Option<impl IntoView + use<>> {
+    let svg = qrcode::QrCode::new(text).ok()?.render::<qrcode::render::svg::Color<'_>>().build();
+    Some(
+        view! { <img class="qr" alt="The link as a QR code" src=format!("data:image/svg+xml,{}", js_sys::encode_uri_component(&svg)) /> },
+    )
+}
