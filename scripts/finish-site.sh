@@ -27,7 +27,7 @@ if ! command -v wasm-opt >/dev/null; then
   echo "wasm-opt (binaryen) is not installed, so the site is larger than it could be." >&2
   exit 0
 fi
-for name in handwave-app engine jobs studio; do
+for name in handwave-app engine jobs studio join; do
   file=${name}_bg.wasm
   cp "$site/$file" "$made/$file"
   if_changed "$made/$file" wasm-opt -O1 --strip-debug --strip-producers --enable-simd --enable-bulk-memory \

@@ -1,11 +1,11 @@
-// From a gesture on the Live page to a model trained on the command line.
+// Clips in and out: from a gesture on the Live page or a file, to a model trained on the command line.
 import fs from "node:fs";
 import path from "node:path";
 
-import { strFromU8, unzipSync } from "fflate";
-
-import { handwave, scratch, simulatedStream } from "./support/handwave.js";
-import { download, drop, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
+import { handwave, scratch, simulatedClips, simulatedStream } from "./support/handwave.js";
+import { cells, counts, keys, saved, tags } from "./support/labeling.js";
+import { download, drop, expect, exported, fileWith, go, logItems, press, real, startSimulated, test } from "./support/page.js";
+import { storedIn } from "./support/studies.js";
 
 async function label(clip, text) {
   await clip.getByLabel("Label").fill(text);
@@ -34,23 +34,14 @@ test("clips are kept, heard, labelled, found after a reload, exported and traine
   await expect(clip).toContainText("Saved · ");
   await label(clip, labels.wave);
 
-  await page.getByRole("link", { name: "Clips" }).click();
+  await go(page, "Label");
   await page.reload();
-  await expect(clip).toHaveCount(2);
-  await expect(clip.first().getByLabel("Label")).toHaveValue(labels.wave);
-  await expect(clip.last()).toContainText("simulated");
-  await expect
-    .poll(() =>
-      clip
-        .first()
-        .getByRole("img")
-        .evaluate((canvas) => canvas.height),
-    )
-    .toBe(69);
+  await expect(tags(page)).toHaveText([labels.push, labels.wave]);
+  await expect(page.getByTestId("clip")).toContainText("simulated");
+  await expect(page.locator(".cell canvas[data-drawn]")).toHaveCount(2);
 
-  const zip = await download(page, "Export ZIP");
-  const files = unzipSync(fs.readFileSync(zip));
-  expect(strFromU8(files["metadata.csv"])).toContain(",'=1+1,");
+  const { file: zip, files, table } = await exported(page);
+  expect(table("metadata.csv").map((row) => row.label)).toEqual(["'=1+1", labels.wave]);
   const [trained] = handwave(
     "train",
     zip,
@@ -68,34 +59,72 @@ test("clips are kept, heard, labelled, found after a reload, exported and traine
   expect(handwave("predict", "gestures", ...takes).map((answer) => answer.label)).toEqual(["push", "wave"]);
 });
 
-test("imported files stay as they are, and a bad one among them is named", async ({ visit }) => {
+test("dropped files stay as they are, and a bad one or a lossy one among them is named", async ({ visit }) => {
+  real("");
   const { file } = simulatedStream("taps", "--takes", 1);
-  const page = await visit("#clips");
-  await drop(page, file, fileWith("broken.wav", "RIFF"));
-  await expect(page.getByRole("alert")).toContainText("broken.wav");
-  await expect(page.getByRole("article")).toContainText("simulated-1.wav");
-  const files = unzipSync(fs.readFileSync(await download(page, "Export ZIP")));
-  expect(Buffer.from(files["unlabelled/00001.wav"]).equals(fs.readFileSync(file))).toBe(true);
+  const page = await visit("#label");
+  await drop(page, fileWith("밀기 #1, 50%.wav", fs.readFileSync(file)), fileWith("broken.wav", "RIFF"), "../shared/recordings/noise/coffee-shop.ogg");
+  await expect(page.getByRole("alert")).toContainText([/coffee-shop.ogg: .* cannot hold sonar/, /broken.wav/]);
+  const { files } = await exported(page);
+  expect(Buffer.from(files["unlabelled/밀기 #1, 50%.wav"]).equals(fs.readFileSync(file))).toBe(true);
 });
 
-test("a label track cuts a recording into clips, and a second tab follows every change", async ({ visit }) => {
+test("a label track finds its recording later, a second tab follows, and the bin erases audio", async ({ visit }) => {
   const { file, regions } = simulatedStream("gestures", "--takes", 1);
-  const page = await visit("#clips");
+  const page = await visit("#label");
   const other = await page.context().newPage();
   await other.goto(page.url());
   await expect(other.getByText("No clips yet")).toBeVisible();
-  await drop(page, file, file.replace(".wav", ".txt"));
-  await expect(other.getByRole("article")).toContainText(regions.map((region) => `Saved as ${region.label}`).reverse());
+  await drop(page, file);
+  await expect(tags(other)).toHaveText(["unlabelled"]);
+  await drop(page, file.replace(".wav", ".txt"));
+  await expect(tags(other)).toHaveText([/unlabelled|\?/, ...regions.map((region) => region.label)]);
 
-  for (let left = regions.length - 1; left >= 0; left--) {
-    await other.getByRole("button", { name: "Delete" }).first().click();
-    await press(other, "Delete for good");
-    await expect(page.getByRole("article")).toHaveCount(left);
+  await other.getByRole("listbox").focus();
+  await keys(other, "Control+a", "Delete");
+  await expect(counts(page)).toContainText("of 0 clips");
+  await press(page, "Undo");
+  await expect(counts(other)).toContainText("of 5 clips");
+  await press(page, "Redo");
+  await press(page, "Recordings");
+  await press(page, "Empty the bin");
+  await press(page, "Erase it for good");
+  await expect(other.getByText("No clips yet")).toBeVisible();
+  expect((await storedIn(page)).recordings).toBe(0);
+});
+
+test("an archive restores a study exactly, and merges a colleague's labels without the audio", async ({ visit }) => {
+  const [page, colleague] = [await visit("#label"), await visit("#label")];
+  await drop(page, simulatedClips("--people", 1, "--takes", 1));
+  await expect(tags(page)).toHaveText(["push", "pull", "double-tap", "wave"]);
+  const whole = await exported(page, "Whole study");
+  await drop(colleague, whole.file);
+  await expect(cells(colleague)).toHaveCount(4);
+  expect((await exported(colleague, "Whole study")).files).toEqual(whole.files);
+
+  await colleague.getByRole("listbox").focus();
+  await keys(colleague, "4");
+  await saved(colleague);
+  const labels = await exported(colleague, "Whole study", () => colleague.getByLabel("With the audio").uncheck());
+  expect(Object.keys(labels.files)).toHaveLength(2);
+  for (const merged of ["1 new change", "0 new changes"]) {
+    await drop(page, labels.file);
+    await expect(page.getByText(`Merged ${merged}`)).toBeVisible();
   }
-  const stored = await page.evaluate(async () => {
-    const result = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
-    const database = await result(indexedDB.open("handwave-study-local"));
-    return result(database.transaction("recordings").objectStore("recordings").count());
-  });
-  expect(stored).toBe(0);
+  await expect(tags(page).first()).toHaveText("labelled by another");
+  await page.getByLabel("Others' labels").check();
+  await expect(tags(page).first()).toHaveText("wave");
+});
+
+test("full storage is named, nothing is shown as saved that is not, and the study can still be exported", async ({ visit }) => {
+  const page = await visit("#label");
+  await drop(page, simulatedClips("--people", 1, "--takes", 1));
+  await expect(cells(page)).toHaveCount(4);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Storage.overrideQuotaForOrigin", { origin: new URL(page.url()).origin, quotaSize: 1 });
+  // The browser only looks at its quota again for a write that it has not made room for.
+  await drop(page, fileWith("long.wav", Buffer.concat([fs.readFileSync(simulatedStream("taps", "--takes", 2).file), Buffer.alloc(40 << 20)])));
+  await expect(page.getByRole("alert").first()).toContainText("storage is full");
+  await expect(page.getByTestId("saved")).toHaveText("Not saved");
+  expect(handwave("convert", await download(page, "Export the study"), path.join(scratch(), "out"))[0].clips).toBe(4);
 });

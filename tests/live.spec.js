@@ -17,6 +17,7 @@ import {
   status,
   test,
 } from "./support/page.js";
+import { downloaded } from "./support/studies.js";
 
 /** The share of a picture that is brighter than noise. */
 function lit(page, name) {
@@ -198,12 +199,7 @@ test("at most 1.4 MB is downloaded until the first recognition, and none of it f
   await expect(logItems(page)).toHaveCount(1);
   expect([...addresses].filter((address) => !address.startsWith(site))).toEqual([]);
   expect([...addresses].some((address) => address.endsWith("engine_bg.wasm"))).toBe(true);
-  let bytes = 0;
-  for (const address of [...addresses, `${site}capture.js`]) {
-    bytes += Number(
-      (await fetch(address, { method: "HEAD", headers: { "accept-encoding": "br" } })).headers.get("content-length"),
-    );
-  }
+  const bytes = await downloaded([...addresses, `${site}capture.js`]);
   console.log(`    downloaded ${bytes} bytes`);
   expect(bytes).toBeGreaterThan(500_000);
   expect(bytes).toBeLessThanOrEqual(1_400_000);

@@ -1,10 +1,6 @@
 // The page's own tone, through a real sound server and a simulated room, back into the page.
-import fs from "node:fs";
-
-import { unzipSync } from "fflate";
-
-import { beginningOf, regionsOf } from "./support/handwave.js";
-import { download, expect, logged, press, real, status, test } from "./support/page.js";
+import { beginningOf, regionsOf, rejectionDb } from "./support/handwave.js";
+import { expect, exported, go, logged, press, real, status, test } from "./support/page.js";
 
 const GESTURES = ["push", "wave", "pull", "double-tap"];
 const SILENT_DBFS = -150;
@@ -146,20 +142,6 @@ test("a chosen speaker that is an HDMI output is named", async ({ visit }) => {
   await expect(page.getByRole("alert")).toContainText("plays through headphones or HDMI");
 });
 
-/** The mean power of a few Hann-windowed DFT bins from this frequency on. */
-function powerAt(samples, rateHz, hz) {
-  const bin = (hz) => {
-    let [re, im] = [0, 0];
-    samples.forEach((sample, n) => {
-      const weighted = sample * Math.sin((Math.PI * n) / samples.length) ** 2;
-      re += weighted * Math.cos((2 * Math.PI * hz * n) / rateHz);
-      im += weighted * Math.sin((2 * Math.PI * hz * n) / rateHz);
-    });
-    return re * re + im * im;
-  };
-  return [0, 7, 14, 21, 28, 35].reduce((sum, offset) => sum + bin(hz + offset), 0);
-}
-
 test("a take from the microphone keeps nothing but the sonar band", async ({ visit }) => {
   const page = await visit("", { loop: { room: ["--noise", 0.002, "--gestures", "push"] } });
   await press(page, "Start");
@@ -168,13 +150,7 @@ test("a take from the microphone keeps nothing but the sonar band", async ({ vis
   await expect(page.getByRole("log")).toContainText("push");
   await press(page, "End the take");
   await expect(page.getByRole("article")).toContainText("microphone");
-  await page.getByRole("link", { name: "Clips" }).click();
-
-  const wav = Buffer.from(unzipSync(fs.readFileSync(await download(page, "Export ZIP")))["unlabelled/00001.wav"]);
-  const samples = new Float32Array(new Uint8Array(wav.subarray(wav.indexOf("data") + 8)).buffer);
-  const [rateHz, carrierHz] = [wav.readUInt32LE(24), page.loop.state().hz];
-  const noise = powerAt(samples, rateHz, carrierHz - 800);
-  for (const hz of [300, 1000, 3000, 8000, carrierHz - 2100, carrierHz + 2000]) {
-    expect(10 * Math.log10(powerAt(samples, rateHz, hz) / noise), `at ${hz} Hz`).toBeLessThan(-80);
-  }
+  await go(page, "Label");
+  const { files, table } = await exported(page);
+  expect(rejectionDb(Buffer.from(files[table("metadata.csv")[0].file_name]), page.loop.state().hz)).toBeGreaterThan(80);
 });

@@ -2,17 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { handwave, scratch, SOFTWARE_GPU } from "./support/handwave.js";
+import { handwave, scratch, simulatedClips, SOFTWARE_GPU } from "./support/handwave.js";
 import { download, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
 
-function simulated(...options) {
-  const folder = path.join(scratch(), "clips");
-  handwave("simulate", folder, "--clean", ...options);
-  return folder;
-}
-
 async function withClips(visit, folder, options) {
-  const page = await visit("#clips", options);
+  const page = await visit("#label", options);
   await page.getByLabel("Import a folder").setInputFiles(folder);
   await expect(page.getByText(/Imported \d+ clips/)).toBeVisible();
   await page.getByRole("link", { name: "Train" }).click();
@@ -32,7 +26,7 @@ const report = (page) => page.frameLocator("iframe[title=Report]");
 test("a network trains with live losses, can be cancelled, and is exported, imported, compared and used", async ({
   visit,
 }) => {
-  const page = await withClips(visit, simulated("--set", "taps", "--people", 3, "--takes", 2));
+  const page = await withClips(visit, simulatedClips("--set", "taps", "--people", 3, "--takes", 2));
   await expect(page.getByRole("checkbox", { name: /^mel-cnn A/ })).toBeChecked();
   await press(page, "Train");
   await expect(page.getByRole("region", { name: "Progress" })).toContainText(/\d:\d\d left.*Loss \d/);
@@ -69,7 +63,7 @@ test("a network trains with live losses, can be cancelled, and is exported, impo
 });
 
 test("the page's report has the command line's figures, and its cells open their clips", async ({ visit }) => {
-  const folder = simulated("--people", 3, "--takes", 2);
+  const folder = simulatedClips("--people", 3, "--takes", 2);
   const page = await withClips(visit, folder);
   await tickOnly(page, ["teach", "dsw"]);
   await press(page, "Evaluate");
@@ -101,7 +95,7 @@ test("the page's report has the command line's figures, and its cells open their
 });
 
 test("a model trains on WebGPU", async ({ visit }) => {
-  const folder = simulated("--people", 2, "--takes", 2);
+  const folder = simulatedClips("--people", 2, "--takes", 2);
   const page = await withClips(visit, folder, { args: SOFTWARE_GPU });
   await tickOnly(page, ["svm"]);
   await page.getByRole("switch", { name: "On WebGPU" }).check();

@@ -270,9 +270,9 @@ async function browser() {
   try {
     const page = await chromium.newPage();
     page.setDefaultTimeout(900_000);
-    await page.goto(`${server.url}#clips`);
+    await page.goto(`${server.url}#label`);
     await page.getByLabel("Import a folder").setInputFiles(clips);
-    await page.getByText("500 clips, 0 without a label").waitFor();
+    await page.getByText("0 left of 500 clips").waitFor();
     await page.getByRole("link", { name: "Train" }).click();
     await page.getByText("500 clips picked").waitFor();
     await page.evaluate(() => {

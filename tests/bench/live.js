@@ -1,8 +1,7 @@
 // Ten minutes of the Live page in a closed loop, for docs/pages.md.
-import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
-import { launch, serve } from "../support/handwave.js";
+import { launch, pageMemory, serve } from "../support/handwave.js";
 import { startLoop } from "../support/loop.js";
 import { figure } from "./figures.js";
 
@@ -21,16 +20,13 @@ try {
     new PerformanceObserver((list) => window.long.push(...list.getEntries())).observe({ type: "longtask" });
   });
 
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const renderers = processInfo.filter((it) => it.type === "renderer").map(({ id }) => `/proc/${id}/status`);
-  const residentMb = (status) =>
-    fs.existsSync(status) ? fs.readFileSync(status, "utf8").match(/VmRSS:\s*(\d+)/)[1] / 1024 : 0;
+  const memory = await pageMemory(browser);
   // The least of each minute, since garbage comes and goes.
   const least = Array(MINUTES).fill(Infinity);
   for (let second = 0; second < 60 * MINUTES; second++) {
     await setTimeout(1000);
     const minute = Math.floor(second / 60);
-    least[minute] = Math.min(least[minute], Math.max(...renderers.map(residentMb)));
+    least[minute] = Math.min(least[minute], memory());
   }
 
   const longTasks = await page.evaluate(() => window.long.length);

@@ -6,9 +6,9 @@ import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 
-import { chromium } from "@playwright/test";
+import { chromium, firefox } from "@playwright/test";
 
-const BINARY = process.env.HANDWAVE ?? "target/release/handwave";
+export const BINARY = process.env.HANDWAVE ?? "target/release/handwave";
 
 /** The unpacked real recordings; undefined where ../shared is absent. */
 export const RECORDINGS = process.env.HANDWAVE_RECORDINGS;
@@ -66,20 +66,87 @@ export function beginningOf(file, secs) {
   return cut;
 }
 
-export async function serve() {
-  const server = spawn(BINARY, ["serve", "--listen", "127.0.0.1:0", "--json"], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const [line] = await once(readline.createInterface(server.stdout), "line");
-  return { url: JSON.parse(line).url, stop: () => server.kill() };
+/**
+ * Starts a server, on a free port and with new data unless told otherwise. `log` gathers its standard error, and
+ * `within` is a command to run it under.
+ */
+export async function serve({ data = scratch(), port = 0, args = [], env = {}, within = [] } = {}) {
+  const [command, ...rest] = [...within, BINARY, "serve", "--listen", `127.0.0.1:${port}`, "--data", data, ...args];
+  const child = spawn(command, [...rest.map(String), "--json"], { env: { ...process.env, ...env } });
+  const [log, exited] = [[], once(child, "exit")];
+  readline.createInterface(child.stderr).on("line", (line) => log.push(line));
+  const failed = once(child, "close").then(() => Promise.reject(new Error(`the server stopped: ${log.join("\n")}`)));
+  failed.catch(() => {});
+  const [line] = await Promise.race([once(readline.createInterface(child.stdout), "line"), failed]);
+  const { url, local_url: localUrl, admin_link: adminLink } = JSON.parse(line);
+  const stop = async (signal) => (child.kill(signal), (await exited)[0]);
+  return { url, localUrl, adminLink, admin: adminLink?.split("key=")[1], data, port: new URL(localUrl).port, pid: child.pid, log, stop };
 }
 
-export function launch({ args = [], env = {} } = {}) {
-  return chromium.launch({
-    executablePath:
-      process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+
+/** With a `profile` folder, it gives a context whose storage is on disk. */
+export function launch({ args = [], env = {}, profile, ...context } = {}) {
+  const options = {
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: ["--disable-quic", ...args],
     ignoreDefaultArgs: env.PULSE_SERVER ? ["--mute-audio"] : [],
     env: { ...process.env, ...env },
+  };
+  return profile ? chromium.launchPersistentContext(profile, { ...options, ...context }) : chromium.launch(options);
+}
+
+export function launchFirefox({ env = {} } = {}) {
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
+    env: { ...process.env, ...env },
+    firefoxUserPrefs: { "media.navigator.permission.disabled": true, "media.navigator.streams.fake": false, "media.cubeb.sandbox": false, "media.autoplay.default": 0 },
   });
+}
+
+/** The same numbers from 0 to 1 for the same seed. */
+export function seeded(seed) {
+  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}
+
+/** A process's resident memory in MB: now, or with "VmHWM" at its most. */
+export function residentMb(pid, measure = "VmRSS") {
+  const status = `/proc/${pid}/status`;
+  return fs.existsSync(status) ? (fs.readFileSync(status, "utf8").match(`${measure}:\\s*(\\d+)`)?.[1] ?? 0) / 1024 : 0;
+}
+
+/** A function that gives the memory of the browser's largest page process, workers included. */
+export async function pageMemory(browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  return () => Math.max(...processInfo.filter((it) => it.type === "renderer").map(({ id }) => residentMb(id)));
+}
+
+/** A folder of simulated clips, with a folder for each label and a metadata.csv. */
+export function simulatedClips(...options) {
+  const folder = path.join(scratch(), "clips");
+  handwave("simulate", folder, "--clean", ...options);
+  return folder;
+}
+
+/** The power of a few Hann-windowed DFT bins from this frequency on. */
+function powerAt(samples, rateHz, hz) {
+  const bin = (hz) => {
+    let [re, im] = [0, 0];
+    samples.forEach((sample, n) => {
+      const weighted = sample * Math.sin((Math.PI * n) / samples.length) ** 2;
+      re += weighted * Math.cos((2 * Math.PI * hz * n) / rateHz);
+      im += weighted * Math.sin((2 * Math.PI * hz * n) / rateHz);
+    });
+    return re * re + im * im;
+  };
+  return [0, 7, 14, 21, 28, 35].reduce((sum, offset) => sum + bin(hz + offset), 0);
+}
+
+/** How far under the noise beside the carrier a float WAV is from 2 kHz away on, in dB, where that is least. */
+export function rejectionDb(wav, carrierHz) {
+  const samples = new Float32Array(new Uint8Array(wav.subarray(wav.indexOf("data") + 8)).buffer);
+  const power = (hz) => powerAt(samples, wav.readUInt32LE(24), hz);
+  const outside = [300, 1000, 3000, 8000, 12_000, carrierHz - 2100, carrierHz + 2000].map(power);
+  return 10 * Math.log10(power(carrierHz - 800) / Math.max(...outside));
 }

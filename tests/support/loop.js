@@ -58,7 +58,9 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
     [...format, `--channels=${channels}`, "--device=air", "--latency-msec=150"],
     ["pipe", "ignore", "ignore"],
   );
-  const air = run(ROOM, room.map(String), [recorder.stdout, player.stdin, "pipe"]);
+  const orders = path.join(folder, "orders");
+  execFileSync("mkfifo", [orders]);
+  const air = run(ROOM, [...room.map(String), "--orders", orders], [recorder.stdout, player.stdin, "pipe"]);
   // The room holds these ends now, and this process must not read from them too.
   recorder.stdout.destroy();
   player.stdin.destroy();
@@ -71,6 +73,8 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
     pactl,
     /** What the speaker plays, and whether the room's gestures have started and are done. */
     state: () => states.at(-1),
+    /** Has the simulated hand do a gesture now. */
+    perform: (gesture) => fs.promises.writeFile(orders, gesture),
     loudestDbfs: () => Math.max(...states.map((state) => state.dbfs)),
     /** How many programs have the microphone open. */
     listeners: () => pactl("list", "source-outputs").match(/application\.name = "Chrom/g)?.length ?? 0,

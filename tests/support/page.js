@@ -3,30 +3,33 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { test as base, expect } from "@playwright/test";
+import { strFromU8, unzipSync } from "fflate";
 
-import { launch, RECORDINGS, scratch, serve } from "./handwave.js";
+import { launch, launchFirefox, RECORDINGS, scratch, serve } from "./handwave.js";
 import { startLoop } from "./loop.js";
 
 export { expect };
 
 export const test = base.extend({
-  site: [
+  server: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
       const server = await serve();
-      await use(server.url);
-      server.stop();
+      await use(server);
+      await server.stop();
     },
     { scope: "worker" },
   ],
+  site: ({ server }, use) => use(server.url),
 
   /** Opens the site in a new browser, in a closed loop if one is described. An uncaught error fails the test. */
   visit: async ({ site }, use) => {
     const [cleanUps, errors] = [[], []];
-    await use(async (address = "", { args = [], loop: described, before, ...options } = {}) => {
+    await use(async (address = "", { args = [], loop: described, before, inFirefox, ...options } = {}) => {
       const loop = described && (await startLoop(described));
       if (loop) cleanUps.push(loop.stop);
-      const browser = await launch({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env });
+      const start = inFirefox ? launchFirefox : launch;
+      const browser = await start({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env });
       cleanUps.push(() => browser.close());
       const page = await (await browser.newContext(options)).newPage();
       page.on("pageerror", (error) => errors.push(error.message));
@@ -80,7 +83,7 @@ export async function drop(page, ...files) {
   await expect(async () => {
     await drag("dragEnter");
     await drag("dragOver");
-    await expect(page.getByRole("main")).toHaveClass("dragging", { timeout: 500 });
+    await expect(page.locator(".dragging")).toBeVisible({ timeout: 500 });
   }).toPass();
   await drag("drop");
 }
@@ -116,4 +119,22 @@ export function recordAnswers(page) {
       }
     };
   });
+}
+
+export const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+
+/** Exports from the Label page, and returns the ZIP's path, its files, and its tables as lists of rows. */
+export async function exported(page, format = "Data set", choose = async () => {}) {
+  await press(page, "Export");
+  await page.getByRole("radio", { name: format }).check();
+  await choose();
+  const file = await download(page, "Export ZIP");
+  const files = unzipSync(fs.readFileSync(file));
+  const cells = (line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map((it) => it[1]?.replaceAll('""', '"') ?? it[2]);
+  const table = (name) => {
+    const [header, ...rows] = strFromU8(files[name]).trim().split("\n").map(cells);
+    return rows.map((row) => Object.fromEntries(header.map((column, at) => [column, row[at]])));
+  };
+  const events = () => strFromU8(files["events.jsonl"]).trim().split("\n").map((line) => JSON.parse(line));
+  return { file, files, table, events };
 }

@@ -20,9 +20,9 @@ use handwave_signal::{
     power_to_db,
 };
 use handwave_simulate::{
-    motion::Person,
+    motion::{Motion, Person},
     room::{Faults, Room, Speaker},
-    takes::{GestureSet, Sitting},
+    takes::{Act, GestureSet, Sitting},
 };
 use num_complex::Complex32;
 use rand::SeedableRng;
@@ -39,6 +39,9 @@ struct Arguments {
     /// A real sonar recording, whose baseband is used instead of the simulated hand
     #[arg(long)]
     recording: Option<PathBuf>,
+    /// A named pipe; the hand does each gesture that is written to it
+    #[arg(long)]
+    orders: Option<PathBuf>,
     #[arg(long, default_value_t = 0.0)]
     drift_ppm: f32,
     /// The gain from speaker to microphone; 0 is a muted speaker
@@ -66,6 +69,16 @@ fn simulated(gestures: &[String]) -> Script {
     (Box::new(move |secs, carrier_hz| scene.response(&motion.pose(secs as f32), carrier_hz)), secs)
 }
 
+/// One gesture, begun at once.
+fn ordered(gesture: &str, seed: u64) -> Script {
+    let (set, random) = (GestureSet::named("gestures").expect("it is shipped"), &mut Random::seed_from_u64(seed));
+    let (scene, mut motion) = (Sitting::new(set, 0, 7).scene(&mut Random::seed_from_u64(7)), Motion::default());
+    if let Some(Act::Hand(gesture)) = set.act(gesture) {
+        gesture.perform(&mut motion, 0.3, set.size_m, &Person::TYPICAL, random);
+    }
+    (Box::new(move |secs, carrier_hz| scene.response(&motion.pose(secs as f32), carrier_hz)), 0.0)
+}
+
 fn recorded(path: &PathBuf) -> anyhow::Result<Script> {
     let open = || anyhow::Ok(Decoder::open(Box::new(File::open(path)?))?);
     let facts = Facts::of(open()?)?;
@@ -77,7 +90,7 @@ fn recorded(path: &PathBuf) -> anyhow::Result<Script> {
 
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let (script, script_secs) =
+    let (mut script, script_secs) =
         arguments.recording.as_ref().map_or_else(|| Ok(simulated(&arguments.gestures)), recorded)?;
     let neighbour = arguments.neighbour_hz.map(|hz| (hz, 0.02));
     let faults = Faults { noise: arguments.noise, drift_ppm: arguments.drift_ppm, neighbour, ..Faults::default() };
@@ -85,7 +98,14 @@ fn main() -> anyhow::Result<()> {
 
     let (mut input, mut output, mut bytes) = (io::stdin().lock(), io::stdout().lock(), [0; 4 * BLOCK]);
     let (mut carrier_hz, mut steady_since, mut started) = (0.0, 0.0, None);
+    let (order, orders) = std::sync::mpsc::channel();
+    if let Some(pipe) = arguments.orders {
+        std::thread::spawn(move || while std::fs::read_to_string(&pipe).is_ok_and(|gesture| order.send(gesture).is_ok()) {});
+    }
     for block in 0.. {
+        if let Ok(gesture) = orders.try_recv() {
+            (script, started) = (ordered(&gesture, block).0, Some(room.secs()));
+        }
         if input.read_exact(&mut bytes).is_err() {
             break;
         }

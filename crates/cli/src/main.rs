@@ -4,6 +4,7 @@ mod commands;
 mod data;
 mod models;
 mod output;
+mod place;
 mod recipes;
 mod reports;
 
@@ -40,6 +41,9 @@ enum Command {
     Cluster(cluster::Cluster),
     Convert(convert::Convert),
     Simulate(simulate::Simulate),
+    AdminLink(upkeep::AdminLink),
+    Backup(upkeep::Backup),
+    Restore(upkeep::Restore),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +60,9 @@ fn main() -> ExitCode {
         Command::Cluster(command) => command.run(&output),
         Command::Convert(command) => command.run(&output),
         Command::Simulate(command) => command.run(&output),
+        Command::AdminLink(command) => command.run(&output),
+        Command::Backup(command) => command.run(&output),
+        Command::Restore(command) => command.run(&output),
     };
     if let Err(error) = result {
         output.fail(format_args!("{error:#}"));

@@ -14,6 +14,7 @@ mod label_studio;
 pub mod metadata;
 pub mod names;
 pub mod table;
+pub mod take;
 pub mod text;
 mod wav;
 

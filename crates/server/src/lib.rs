@@ -1,60 +1,35 @@
-//! Serves the site from memory.
+//! Serves the site, and studies that are shared through links.
+//!
+//! All state is in the database and the object store, so any number of servers can share them. What a server holds in
+//! memory is only ever a copy, which it checks against the database before each use.
 
-use std::{future::Future, io};
+mod assets;
+mod backup;
+mod database;
+mod erase;
+mod failure;
+mod hub;
+mod intake;
+mod journal;
+mod links;
+mod objects;
+mod routes;
+mod serve;
+mod tls;
 
-use axum::{
-    Router,
-    extract::State,
-    http::{HeaderMap, StatusCode, Uri, header},
-    response::{IntoResponse, Response},
-    routing::get,
-};
-use tokio::net::TcpListener;
+pub use assets::Asset;
+pub use failure::Failure;
+use handwave_study::Id;
+pub use hub::{Hub, Place};
+pub use serve::{Site, lan_addresses, serve};
+pub use tls::Certificate;
 
-/// One file of the site.
-pub struct Asset {
-    pub path: &'static str,
-    /// Changes whenever the bytes do.
-    pub tag: &'static str,
-    pub bytes: &'static [u8],
-    pub brotli: &'static [u8],
+fn random<const LEN: usize>() -> [u8; LEN] {
+    let mut bytes = [0; LEN];
+    getrandom::fill(&mut bytes).expect("the system has random numbers");
+    bytes
 }
 
-/// Answers on `listener` until `stop` is ready.
-pub async fn serve(
-    listener: TcpListener,
-    site: &'static [Asset],
-    stop: impl Future<Output = ()> + Send + 'static,
-) -> io::Result<()> {
-    let routes = Router::new().fallback_service(get(asset).with_state(site));
-    axum::serve(listener, routes).with_graceful_shutdown(stop).await
-}
-
-async fn asset(State(site): State<&'static [Asset]>, uri: Uri, request: HeaderMap) -> Response {
-    let path = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
-    let Some(asset) = site.iter().find(|asset| asset.path == path) else {
-        return (StatusCode::NOT_FOUND, "There is no such page.").into_response();
-    };
-    let said = |name| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let tag = format!("W/\"{}\"", asset.tag);
-    let headers = [
-        (header::ETAG, tag.as_str()),
-        (header::CACHE_CONTROL, "no-cache"),
-        (header::VARY, "accept-encoding"),
-        (header::CONTENT_TYPE, mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream")),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::REFERRER_POLICY, "no-referrer"),
-    ];
-    if said(header::IF_NONE_MATCH) == tag {
-        (StatusCode::NOT_MODIFIED, headers).into_response()
-    } else if said(header::ACCEPT_ENCODING).split(',').any(|encoding| encoding.trim() == "br") {
-        (headers, [(header::CONTENT_ENCODING, "br")], asset.brotli).into_response()
-    } else {
-        (headers, asset.bytes).into_response()
-    }
-}
-pub fn new_id() -> handwave_study::Id {
-    let mut id = handwave_study::Id::default();
-    getrandom::fill(&mut id.0).expect("the system has random numbers");
-    id
+pub fn new_id() -> Id {
+    Id(random())
 }

@@ -12,6 +12,7 @@ pub mod noises;
 pub mod puppet;
 pub mod room;
 pub mod scene;
+mod sketch;
 pub mod surface;
 pub mod takes;
 

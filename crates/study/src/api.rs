@@ -67,15 +67,18 @@ pub struct Joining {
     /// A recruiter's id. Everyone who brings the same one is the same participant.
     #[serde(default)]
     pub recruit: Option<String>,
+    /// Only if that participant has joined before.
+    #[serde(default)]
+    pub resume: bool,
 }
 
 /// What a participant may know of a study.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
+    pub study: Id,
     pub plan: Plan,
     pub full: bool,
-    /// Changes whenever the shared model does; `None` without one.
-    pub model: Option<Id>,
+    pub model: Option<SharedModel>,
 }
 
 /// The answer to a push. Every event that is not listed is on the server's disk.
@@ -100,10 +103,11 @@ pub struct Problem {
     pub message: String,
 }
 
-/// Where the model that the owner shares came from.
+/// The model that the owner shares.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SharedModel {
-    pub version: Id,
+    /// Changes whenever the file does.
+    pub version: String,
     pub name: String,
     /// Whether someone that it learnt from has withdrawn since.
     pub tainted: bool,

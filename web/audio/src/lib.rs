@@ -1,8 +1,10 @@
 //! The microphone and the tone, with no UI library.
 
+mod blocks;
 mod devices;
 mod output;
 
+pub use blocks::{Blocks, LOST_MARGIN_DB};
 pub use devices::{Device, Devices};
 use gloo::{events::EventListener, timers::callback::Timeout, utils::window};
 use handwave_signal::{check::Tuning, probe::Probe};
@@ -175,10 +177,11 @@ impl Microphone {
         }));
     }
 
-    /// Plays the sound check's probe once.
-    pub fn play_probe(&mut self, probe: &Probe) -> Result<(), OpenError> {
-        self.sound = Some(Sound::probe(&self.context.0, probe)?);
-        Ok(())
+    /// Plays a new probe for the sound check once, and returns its key.
+    pub fn play_probe(&mut self) -> Result<u32, OpenError> {
+        let key = (js_sys::Math::random() * f64::from(u32::MAX)) as u32;
+        self.sound = Some(Sound::probe(&self.context.0, &Probe::new(key))?);
+        Ok(key)
     }
 
     /// Fades the tone in. It sounds until this is dropped.

@@ -1,1 +1,14 @@
-fn main() {}
+//! The participant's page. It has no networks and no simulator, so it is small, and every take is a real one.
+
+mod arrival;
+mod consent;
+mod ending;
+mod questions;
+mod recorder;
+mod takes;
+mod unsent;
+mod visit;
+
+fn main() {
+    handwave_ui::mount(None, arrival::Page);
+}

@@ -52,9 +52,13 @@ fn files(events: &[Event]) -> Vec<Hash> {
 
 impl Store {
     /// One round. A page leaves the outbox only in the transaction that has its events in the log.
-    pub async fn sync(&self, remote: &Remote) -> Result<Outcome, Problem> {
+    ///
+    /// With `holds_takes`, nothing is sent from the first recording on.
+    pub async fn sync(&self, remote: &Remote, holds_takes: bool) -> Result<Outcome, Problem> {
         let (mut outcome, mut events, mut sent) = (Outcome::default(), Vec::new(), 0);
-        for (number, page) in self.unsent().await? {
+        for (number, page) in
+            self.unsent().await?.into_iter().take_while(|(_, page)| !holds_takes || files(page).is_empty())
+        {
             // Takes go one by one, so that each counts as sent as soon as it is.
             if !events.is_empty() && (events.len() + page.len() > EVENTS_AT_ONCE || !files(&events).is_empty()) {
                 outcome.more = true;
@@ -140,6 +144,14 @@ impl Store {
             self.commit(transaction).await
         };
         Ok(storing.await?)
+    }
+
+    /// Takes a page out of the outbox, with its audio, so that it is never sent.
+    pub async fn discard(&self, page: u32) -> Result<(), StoreError> {
+        let transaction = self.writing(&ALL)?;
+        transaction.object_store(OUTBOX)?.delete(page).build()?;
+        begin_generation(&transaction).await?;
+        self.commit(transaction).await
     }
 
     /// Erases everything that came from the server, and with `unsent_too` all the rest.

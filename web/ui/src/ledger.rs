@@ -48,6 +48,8 @@ pub struct Ledger {
     /// Why the last action was not stored, until one is.
     pub unsaved: RwSignal<Option<String>>,
     pub contact: RwSignal<Contact>,
+    /// While this is set, takes are not sent.
+    pub holds_takes: RwSignal<bool>,
     /// Changes when events have been taken away, and with them anything that was worked out from them.
     pub generation: RwSignal<u32>,
     pub author: Id,
@@ -77,6 +79,7 @@ impl Ledger {
             unsent: RwSignal::new(0),
             unsaved: RwSignal::default(),
             contact: RwSignal::default(),
+            holds_takes: RwSignal::new(false),
             generation: RwSignal::new(0),
             author,
             role,

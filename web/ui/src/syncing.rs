@@ -42,6 +42,7 @@ impl Ledger {
         let wake = move || _ = waker.clone().try_send(());
         let (on_write, on_return) = (wake.clone(), wake.clone());
         Effect::new(move || {
+            self.holds_takes.track();
             if self.saving.get() == 0 {
                 on_write()
             }
@@ -53,7 +54,7 @@ impl Ledger {
             let mut wait_ms = POLL_MS;
             loop {
                 while woken.next().now_or_never().is_some() {}
-                let outcome = store.sync(&remote).await;
+                let outcome = store.sync(&remote, self.holds_takes.get_untracked()).await;
                 if outcome.as_ref().map_or(true, |outcome| outcome.changed) {
                     self.notices.attempt_now("Changes from the server could not be read", self.refresh()).await;
                 }

@@ -6,6 +6,9 @@ use web_sys::{File, HtmlInputElement};
 
 use crate::browser::files;
 
+/// The outline of a hand, as an SVG path 24 units wide.
+pub const HAND: &str = "M7 13V5.5a1.4 1.4 0 0 1 2.8 0V11V3.6a1.4 1.4 0 0 1 2.8 0V11V4.6a1.4 1.4 0 0 1 2.8 0V11.5V7.4a1.4 1.4 0 0 1 2.8 0V15c0 4-2.4 7-6.2 7-3 0-4.4-1.5-5.8-3.8L3.4 13.6c-.9-1.6 1.1-2.8 2.2-1.4L7 14z";
+
 /// Looks like a button, and opens the browser's file picker.
 #[component]
 pub fn FileButton(
@@ -115,4 +118,25 @@ pub fn qr_code(text: &str) -> Option<impl IntoView + use<>> {
     Some(
         view! { <img class="qr" alt="The link as a QR code" src=format!("data:image/svg+xml,{}", js_sys::encode_uri_component(&svg)) /> },
     )
+}
+
+/// A text to take away.
+#[component]
+pub fn CopyField(name: &'static str, text: String) -> impl IntoView {
+    let (field, is_copied) = (NodeRef::<html::Input>::new(), RwSignal::new(false));
+    let copy = move |_| {
+        let Some(field) = field.get_untracked() else { return };
+        field.select();
+        // Only a secure address has a clipboard. Elsewhere the text is at least selected.
+        if let Some(clipboard) = Some(window().navigator().clipboard()).filter(|clipboard| clipboard.is_object()) {
+            let copying = wasm_bindgen_futures::JsFuture::from(clipboard.write_text(&field.value()));
+            leptos::task::spawn_local(async move { _ = is_copied.try_set(copying.await.is_ok()) });
+        }
+    };
+    view! {
+        <div class="copy">
+            <input node_ref=field aria-label=name readonly value=text />
+            <button type="button" on:click=copy>{move || if is_copied.get() { "Copied" } else { "Copy" }}</button>
+        </div>
+    }
 }

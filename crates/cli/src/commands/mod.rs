@@ -10,3 +10,4 @@ pub mod predict;
 pub mod serve;
 pub mod simulate;
 pub mod train;
+pub mod upkeep;

@@ -15,7 +15,7 @@ use gloo::events::EventListener;
 use handwave_audio::{Choice, Devices, Microphone};
 use handwave_plots::scroll::Scroll;
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
-use handwave_signal::{Kind, check::Report, probe::Probe};
+use handwave_signal::{Kind, check::Report};
 use handwave_study::Id;
 use handwave_ui::{Library, Notices, trouble::Trouble};
 use handwave_wire::{
@@ -275,14 +275,11 @@ impl Live {
         if self.inner.read_value().run != run {
             return Ok(());
         }
-        let probe_key =
-            (untrack(|| self.kind()) == Kind::Sonar).then(|| (js_sys::Math::random() * f64::from(u32::MAX)) as u32);
-        if let Some(key) = probe_key {
-            if microphone.is_headset_rate() {
-                return Err(Trouble::HeadsetRate);
-            }
-            microphone.play_probe(&Probe::new(key))?;
-        }
+        let probe_key = match untrack(|| self.kind()) {
+            Kind::Sonar if microphone.is_headset_rate() => return Err(Trouble::HeadsetRate),
+            Kind::Sonar => Some(microphone.play_probe()?),
+            Kind::Scratch => None,
+        };
         microphone.on_interruption(move || {
             spawn_local(async move {
                 self.stop(Some("Stopped, because the microphone was unplugged, muted or taken by another app."))

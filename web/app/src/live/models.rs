@@ -20,6 +20,20 @@ const MAX_BYTES: f64 = 256e6;
 
 impl Live {
     pub(super) fn load_first_model(self) {
+        // A participant's way to the model that their study shares.
+        if let Some((study, key)) =
+            location().hash().unwrap_or_default().strip_prefix("#model=").and_then(|link| link.split_once('.'))
+        {
+            let request = handwave_store::Request::new(key, "GET", &format!("studies/{study}/model"));
+            return spawn_local(async move {
+                match request.download().await {
+                    Ok(file) => self.load_model("The study's model".into(), file),
+                    Err(cause) => {
+                        self.fail(Trouble::Engine(format!("the study's model could not be downloaded: {cause}")))
+                    }
+                }
+            });
+        }
         let asked = parameter("model").unwrap_or_else(|| SHIPPED[0].0.into());
         let known = SHIPPED.iter().find(|(name, _)| *name == asked).unwrap_or_else(|| {
             self.notices.problem(format!("There is no model named “{asked}”, so this is the one for hand gestures."));

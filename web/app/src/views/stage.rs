@@ -12,7 +12,7 @@ use leptos::{ev::PointerEvent, html, prelude::*};
 use handwave_ui::{
     canvas::{every_frame, plot_area, show},
     trouble::Trouble,
-    widgets::{FileButton, axis},
+    widgets::{FileButton, HAND, axis},
 };
 
 use crate::live::{Input, Live, Status};
@@ -154,7 +154,7 @@ fn Hand() -> impl IntoView {
         <div class="pad" node_ref=pad on:pointermove=follow on:pointerleave=move |_| place.set(None) on:pointerdown=tap>
             <span class="device">{move || if live.kind() == Kind::Sonar { "Simulated device" } else { "Simulated table" }}</span>
             <svg class="hand" viewBox="0 0 24 24" style=position aria-hidden="true">
-                <path d="M7 13V5.5a1.4 1.4 0 0 1 2.8 0V11V3.6a1.4 1.4 0 0 1 2.8 0V11V4.6a1.4 1.4 0 0 1 2.8 0V11.5V7.4a1.4 1.4 0 0 1 2.8 0V15c0 4-2.4 7-6.2 7-3 0-4.4-1.5-5.8-3.8L3.4 13.6c-.9-1.6 1.1-2.8 2.2-1.4L7 14z" />
+                <path d=HAND />
             </svg>
         </div>
     }

@@ -2,15 +2,10 @@
 
 use std::{ops::Range, rc::Rc};
 
-use handwave_formats::{Depth, write_wav};
+use handwave_formats::take;
 use handwave_plots::columns::Columns;
-use handwave_signal::{
-    CLIPPING_LEVEL, Kind,
-    clip::check_fit,
-    keep::only_sonar,
-    listen::{Heard, Listener, Ring, Segment},
-};
-use handwave_study::{Hash, Origin, Recording};
+use handwave_signal::listen::{Heard, Listener, Ring, Segment};
+use handwave_study::Origin;
 use handwave_wire::{
     Js,
     jobs::Excerpt,
@@ -132,18 +127,8 @@ impl Recorder {
 
     fn clip(&self, secs: Range<f64>) -> Result<Excerpt, Box<dyn std::error::Error>> {
         let Stream { sample_rate_hz, carrier_hz, .. } = self.pipeline.stream;
-        let heard = self.past.between(secs);
-        let peak = heard.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
-        let samples = match carrier_hz {
-            Some(carrier_hz) => only_sonar(&heard, sample_rate_hz, carrier_hz)?,
-            None => heard,
-        };
-        let (frames, kind) = (samples.len() as u64, Kind::of(carrier_hz));
-        check_fit(kind, sample_rate_hz, frames, peak, carrier_hz)?;
-        let bytes = write_wav(&samples, sample_rate_hz, Depth::Float32);
-        let (hash, origin, clipped) = (Hash::of_bytes(&bytes), self.origin.clone(), peak >= CLIPPING_LEVEL);
-        let recording = Recording { hash, origin, sample_rate_hz, frames, channel: 0, carrier_hz, clipped };
-        Ok(Excerpt { audio: Js(blob::from_bytes(&bytes)), recording, span: 0..frames })
+        let (recording, bytes) = take::keep(&self.past.between(secs), sample_rate_hz, carrier_hz, self.origin.clone())?;
+        Ok(Excerpt { audio: Js(blob::from_bytes(&bytes)), span: 0..recording.frames, recording })
     }
 }
 

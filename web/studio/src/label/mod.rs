@@ -57,6 +57,7 @@ pub fn LabelPage() -> impl IntoView {
             <div class="bar">
                 <div class="segments" role="group" aria-label="View">{Tab::ALL.map(tab)}</div>
                 <span class="quiet" role="status">{transfer.busy}</span>
+                {move || ledger.study.read().plan.as_ref().filter(|_| ledger.is_shared()).map(|plan| view! { <a class="quiet" href="#study">{plan.name.clone()}</a> })}
                 <SaveState ledger />
                 <div class="row tools">
                     <button disabled=move || !can(false) title="Ctrl+Z" on:click=move |_| desk.revert(false)>"Undo"</button>

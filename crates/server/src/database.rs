@@ -1,0 +1,66 @@
+//! SQLite or PostgreSQL, behind one set of statements.
+
+use std::time::Duration;
+
+use sqlx::{
+    AnyPool, Executor, SqlSafeStr,
+    any::AnyPoolOptions,
+    migrate::{Migration, MigrationType, Migrator},
+};
+
+use crate::Failure;
+
+/// A released one never changes.
+const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1.sql")];
+/// Acknowledged means on disk, and deleted means overwritten.
+const SQLITE_SETTINGS: &str =
+    "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
+
+pub struct Database {
+    pub reading: AnyPool,
+    /// SQLite has one writer at a time, and it is quicker to queue for that here.
+    pub writing: AnyPool,
+    is_sqlite: bool,
+}
+
+impl Database {
+    pub async fn open(url: &str) -> Result<Self, Failure> {
+        sqlx::any::install_default_drivers();
+        let is_sqlite = url.starts_with("sqlite:");
+        let pool = |connections| {
+            let options = AnyPoolOptions::new()
+                .max_connections(connections)
+                .test_before_acquire(!is_sqlite)
+                .acquire_timeout(Duration::from_secs(60));
+            let settings = if is_sqlite { SQLITE_SETTINGS } else { "SET client_min_messages = warning" };
+            options
+                .after_connect(move |connection, _| {
+                    Box::pin(async move { connection.execute(settings).await.map(drop) })
+                })
+                .connect(url)
+        };
+        // A pool would keep trying a wrong address for a minute.
+        sqlx::Connection::close(<sqlx::AnyConnection as sqlx::Connection>::connect(url).await?).await?;
+        let writing = pool(if is_sqlite { 1 } else { 8 }).await?;
+        let migration = |(version, sql): (i64, &'static str)| {
+            Migration::new(version, "".into(), MigrationType::Simple, sql.into_sql_str(), false)
+        };
+        Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(&writing).await?;
+        Ok(Self { reading: pool(4).await?, writing, is_sqlite })
+    }
+
+    /// Leaves nothing of deleted rows in SQLite's free pages or its log. Returns false if a reader was in the way.
+    pub async fn scrub(&self) -> Result<bool, Failure> {
+        if !self.is_sqlite {
+            self.writing.execute("VACUUM pages, links, files, models").await?;
+            return Ok(true);
+        }
+        self.writing.execute("VACUUM").await?;
+        Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.writing).await? == 0)
+    }
+
+    pub async fn close(&self) {
+        self.reading.close().await;
+        self.writing.close().await;
+    }
+}

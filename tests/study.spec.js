@@ -1,0 +1,254 @@
+// A shared study, from its creation to its export, in real browsers.
+import fs from "node:fs";
+import path from "node:path";
+
+import { changesOf, newStudy, takeWav } from "./support/api.js";
+import { handwave, rejectionDb, scratch, serve, simulatedClips } from "./support/handwave.js";
+import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
+import { download, drop, expect, exported, fileWith, go, press, test } from "./support/page.js";
+import { caddy, freePorts } from "./support/services.js";
+import { codeOf, consent, downloaded, followPrompts, PHONE, storedIn } from "./support/studies.js";
+
+const joinLink = (server, invitation) => `${server.url}join.html#key=${invitation.key}`;
+const PUSH_ONLY = (classes) => ({ tasks: [{ class: classes[0], title: "push" }], take_secs: 1.5 });
+const ONE_PIXEL = Buffer.from("47494638396101000100800000ff00000000002c00000000010001000002024401003b", "hex");
+
+async function create(page, name) {
+  await page.getByLabel("Name of the study").fill(name);
+  await press(page, "Create the study");
+  await expect(page.getByRole("heading", { name, level: 1 })).toBeVisible();
+  await saved(page);
+}
+
+async function linkFor(owner, name, role) {
+  await owner.getByLabel("Who it is for").fill(name);
+  await owner.getByLabel("Role").selectOption(role);
+  await press(owner, "Make a link");
+  await expect(owner.getByText(`For ${name}.`)).toBeVisible();
+  return owner.getByLabel("New link").inputValue();
+}
+
+test("the whole journey: create, three participants, two annotators, review, train, export", async ({ visit, server }) => {
+  test.setTimeout(300_000);
+  const owner = await visit(server.adminLink, { viewport: { width: 1440, height: 900 } });
+  await create(owner, "Push & <pull>");
+  expect(owner.url()).not.toContain("key=");
+  const invitation = await owner.getByLabel("Participants' link").inputValue();
+  await press(owner, "Plan");
+  for (const number of [4, 3]) await owner.getByRole("group", { name: `Prompt ${number}` }).getByRole("button", { name: "Remove" }).click();
+  await owner.getByLabel("Picture or video").first().setInputFiles(fileWith("push.gif", ONE_PIXEL));
+  for (const [name, value] of Object.entries({ "Takes of each label": "1", "Seconds for a take": "1.5", Contact: "lab@example.org" })) {
+    await owner.getByRole(name === "Contact" ? "textbox" : "spinbutton", { name }).fill(value);
+  }
+  await press(owner, "Add a question");
+  await owner.getByRole("textbox", { name: "Question" }).fill("Which hand?");
+  await owner.getByLabel("Kind of answer").selectOption("Choice");
+  await owner.getByRole("textbox", { name: "Answers" }).fill("left\nright");
+  await press(owner, "Save the plan");
+  await expect(owner.getByRole("button", { name: "Save the plan" })).toBeDisabled();
+  await saved(owner);
+  await press(owner, "Progress");
+
+  const codes = [];
+  for (const [number, options] of [{ isMobile: true, hasTouch: true }, {}, { inFirefox: true }].entries()) {
+    const page = await visit(invitation, { viewport: PHONE, loop: {}, ...options });
+    await expect(page.getByText("lab@example.org")).toBeVisible();
+    await consent(page, { isPublic: number === 0 });
+    await page.getByLabel("right").check();
+    await press(page, "Continue");
+    // The second misses their first real take, and later reloads.
+    await followPrompts(page, (take) => number === 1 && take === 1);
+    await press(page, "Start");
+    await expect(page.locator(".prompted img")).toHaveJSProperty("naturalWidth", 1);
+    if (number === 1) {
+      await expect(page.getByText("Nothing was picked up")).toBeVisible({ timeout: 30_000 });
+      await expect(page.getByTestId("progress")).toHaveText("Take 2 of 2", { timeout: 30_000 });
+      await page.reload();
+      await press(page, "Resume");
+    }
+    codes.push(await codeOf(page));
+    await expect(page.getByRole("status")).toContainText("Everything has arrived");
+    await expect.poll(() => page.loop.state().dbfs).toBeLessThan(-150);
+    await page.context().browser().close();
+    page.loop.stop();
+  }
+  await expect(owner.getByTestId("tally")).toContainText(/3 joined3 finished0 screened out6 good takes/);
+  await expect(owner.getByRole("region", { name: "By participant" })).toContainText(codes[2]);
+  await expect(owner.getByRole("region", { name: "By device" })).toContainText(/Chrome.*2 of 2.*Firefox.*1 of 1/);
+
+  await go(owner, "Label");
+  await press(owner, "Review");
+  await owner.getByLabel("Overlap").selectOption({ label: "Everyone labels 100% unaided" });
+  await saved(owner);
+  const truth = (await exported(owner)).table("metadata.csv");
+  await go(owner, "Study");
+  await press(owner, "Invite");
+  for (const name of ["Ann", "Bob"]) {
+    const page = await visit(await linkFor(owner, name, "annotator"));
+    await expect(cells(page)).toHaveCount(truth.length);
+    expect((await tags(page).allTextContents()).filter((tag) => /push|pull|another/.test(tag))).toEqual([]);
+    const wrong = (at) => name === "Bob" && at === 1;
+    await keys(page, ...truth.map((row, at) => (row.spoilt ? "ArrowRight" : (row.label === "push") !== wrong(at) ? "1" : "2")));
+    await expect(counts(page)).toContainText("0 left");
+    await saved(page);
+  }
+  await go(owner, "Label");
+  await expect(owner.getByRole("row", { name: /Ann and Bob|Bob and Ann/ }).getByRole("cell")).toHaveText(["6", "83%", "0.67", "–"]);
+  await expect(cells(owner)).toHaveCount(1);
+  await owner.getByRole("listbox").focus();
+  await keys(owner, truth[1].label === "push" ? "1" : "2");
+  await expect(counts(owner)).toContainText("0 left");
+
+  await go(owner, "Train");
+  await expect(owner.getByText("6 clips picked")).toBeVisible();
+  await press(owner, "Train");
+  await press(owner, "Share with participants");
+  await expect(owner.getByText("Participants can now try this model")).toBeVisible();
+  await go(owner, "Study");
+  await press(owner, "Data");
+  const { file, files, table } = await exported(owner);
+  expect(table("metadata.csv").map((row) => row.label)).toEqual(truth.map((row) => row.label));
+  expect(table("participants.csv").map((row) => row.completion_code).sort()).toEqual(codes.sort());
+  expect(table("answers.csv").map((row) => row.answer)).toEqual(Array(3).fill("right"));
+  const good = table("metadata.csv").filter((row) => row.label);
+  expect(handwave("predict", "gestures", ...good.map((row) => fileWith("take.wav", files[row.file_name]))).map((it) => it.label)).toEqual(good.map((row) => row.label));
+  expect(handwave("train", file, "--out", path.join(scratch(), "model"))[0].clips).toBe(6);
+  const released = await exported(owner, "Data set", () => owner.getByLabel("For public release").check());
+  expect(released.table("participants.csv")).toHaveLength(1);
+});
+
+test("takes leave with nothing but the sonar band, wait for a server that is away, and can be saved as a file", async ({ visit }) => {
+  let server = await serve();
+  const study = await newStudy(server);
+  await study.setPlan(PUSH_ONLY(study.classes));
+  const addresses = [];
+  const before = (page) => page.on("request", (request) => addresses.push(request.url()));
+  const page = await visit(joinLink(server, study.invitation), { viewport: PHONE, loop: { room: ["--noise", 0.002] }, before });
+  await consent(page);
+  await followPrompts(page);
+  await press(page, "Start");
+  await expect.poll(async () => changesOf(await study.owner.pull(), "recording-added"), { timeout: 30_000 }).toHaveLength(1);
+  const [{ recording }] = changesOf(await study.owner.pull(), "recording-added");
+  expect(rejectionDb(await study.owner.ask("GET", `recordings/${recording.hash}`), recording.carrier_hz)).toBeGreaterThan(80);
+  const bytes = await downloaded([...addresses.filter((address) => !address.includes("/api/")), `${server.url}capture.js`]);
+  console.log(`    the Join page is ${bytes} bytes`);
+  expect(bytes > 100_000 && bytes <= 400_000).toBe(true);
+  expect(addresses.filter((address) => /engine|jobs/.test(address) || !address.startsWith(server.url))).toEqual([]);
+
+  await server.stop();
+  await codeOf(page);
+  await expect(page.getByTestId("saved")).toHaveText(/Saved here; \d changes waiting, as the server cannot be reached/);
+  const unsent = await download(page, "Save them as a file");
+  await page.context().setOffline(true);
+  server = await serve({ data: server.data, port: server.port });
+  const owner = await visit(`${server.url}#key=${study.owner.key}`);
+  await expect(owner.getByTestId("tally")).toContainText("0 finished");
+  await drop(owner, unsent);
+  await expect(owner.getByTestId("tally")).toContainText("1 finished");
+  await saved(owner);
+  const events = await study.owner.pull();
+  await page.context().setOffline(false);
+  await saved(page);
+  expect(await study.owner.pull()).toEqual(events);
+  await server.stop();
+});
+
+test("a failed sound check ends with a screened-out code, and a recruiter's id resumes on another device", async ({ visit, server }) => {
+  const { owner, invitation } = await newStudy(server);
+  const link = joinLink(server, invitation).replace("#", "?PROLIFIC_PID=R7#");
+  const page = await visit(link, { viewport: PHONE, loop: { room: ["--gain", 0] } });
+  await expect(page.getByText("Talk and other sounds are removed")).toBeVisible();
+  expect(page.loop.listeners()).toBe(0);
+  await consent(page);
+  await press(page, "Start");
+  expect(await codeOf(page)).toMatch(/^S-/);
+  await saved(page);
+  await expect((await visit(link)).getByRole("heading", { name: "Get ready" })).toBeVisible();
+  const events = await owner.pull();
+  expect([changesOf(events, "joined").length, changesOf(events, "checked")[0].fault, changesOf(events, "clip-added")]).toEqual([1, "The microphone cannot hear the tone", []]);
+});
+
+test("scratch takes can be heard and discarded before they are sent", async ({ visit, server }) => {
+  const { owner, invitation, classes, setPlan } = await newStudy(server);
+  await setPlan({ signal: "scratch", take_secs: 1, takes: 2, tasks: [{ class: classes[0], title: "hush", idle: true }] });
+  const page = await visit(joinLink(server, invitation), { viewport: PHONE, loop: {} });
+  await consent(page);
+  await press(page, "Start");
+  await expect(page.getByRole("listitem")).toHaveCount(2, { timeout: 40_000 });
+  await page.getByRole("button", { name: "Play" }).first().click();
+  await expect.poll(() => page.locator("audio").evaluate((audio) => audio.currentTime)).toBeGreaterThan(0.2);
+  await page.getByRole("button", { name: "Discard" }).first().click();
+  await press(page, "Resume");
+  await expect(page.getByRole("heading", { name: "Listen, if you like" })).toBeVisible();
+  expect(changesOf(await owner.pull(), "recording-added")).toEqual([]);
+  await press(page, "Send them");
+  await codeOf(page);
+  expect([changesOf(await owner.pull(), "clip-added").length, fs.readdirSync(path.join(server.data, "recordings", owner.study)).length]).toEqual([2, 2]);
+});
+
+test("a withdrawal reaches an annotator's browser and its models, and a revoked link empties it", async ({ visit, server }) => {
+  const { owner, invitation, classes } = await newStudy(server);
+  const [leaver, stayer, link] = [await invitation.join(), await invitation.join(), await owner.invite("annotator")];
+  const takes = [await leaver.take(classes[0], takeWav(1)).send(), await stayer.take(classes[1], takeWav(1.5)).send()];
+  const annotator = await visit(`${server.url}#key=${link.key}`);
+  await expect(annotator.locator(".cell canvas[data-drawn]")).toHaveCount(2);
+  await go(annotator, "Train");
+  await press(annotator, "Train");
+  await expect(annotator.getByRole("link", { name: "Use on Live" })).toBeVisible();
+  const traces = async () => {
+    const { text, recordings } = await storedIn(annotator);
+    return [recordings > 0, ...[leaver.person, takes[0].hash, takes[0].clip, stayer.person].map((trace) => text.includes(trace))];
+  };
+  expect(await traces()).toEqual([true, true, true, true, true]);
+
+  const page = await visit(`${server.url}join.html#withdraw=${leaver.key}`, { viewport: PHONE });
+  await expect(page.getByText("You have given it 1 take")).toBeVisible();
+  await press(page, "Withdraw");
+  await press(page, "Erase my data for good");
+  await expect(page.getByRole("heading", { name: "You have withdrawn" })).toBeVisible();
+  await expect(annotator.getByRole("alert")).toContainText("was deleted, since it held takes");
+  await expect.poll(async () => (await traces()).slice(1)).toEqual([false, false, false, true]);
+  await go(annotator, "Label");
+  await expect(annotator.locator(".cell canvas[data-drawn]")).toHaveCount(1);
+  await owner.ask("DELETE", `links/${link.id}`);
+  await expect.poll(traces).toEqual([false, false, false, false, false]);
+});
+
+for (const handle of ["handle", "handle_path"]) {
+  test(`a browser's own study is published behind a proxy that uses ${handle}, under a sub-path`, async ({ visit }) => {
+    const [port] = await freePorts(1);
+    const server = await serve({ args: ["--public-url", `https://localhost:${port}/lab/handwave`] });
+    const proxy = await caddy(port, server.port, handle);
+    try {
+      const page = await visit(`${server.url}#label`, { ignoreHTTPSErrors: true });
+      await importFolder(page, simulatedClips("--people", 1, "--takes", 1));
+      await keys(page, "2");
+      await saved(page);
+      await page.goto(server.adminLink);
+      await page.getByLabel("Publish this browser's 4 clips").check();
+      await create(page, "Published");
+      await press(page, "Invite");
+      await expect(page.getByLabel("Participants' link")).toHaveValue(new RegExp(`^${server.url}join.html#key=`));
+      const viewer = await visit(await linkFor(page, "a reader", "view only"), { ignoreHTTPSErrors: true });
+      await expect(viewer.getByTestId("tally")).toContainText("4 clips in all");
+      await go(viewer, "Label");
+      await expect(tags(viewer)).toHaveText(["pull", "pull", "double-tap", "wave"]);
+      await expect(viewer.locator(".cell canvas[data-drawn]")).toHaveCount(4);
+    } finally {
+      await Promise.all([proxy.stop(), server.stop()]);
+    }
+  });
+}
+
+test("--lan serves HTTPS with a certificate that it keeps, and says what to try when no phone comes", async ({ visit }) => {
+  const certificates = [];
+  for (let data; certificates.length < 2; ) {
+    const server = await serve({ data, args: ["--lan", "--patience", 0] });
+    const page = await visit(server.url, { ignoreHTTPSErrors: true });
+    expect([new URL(page.url()).protocol, await page.evaluate(() => isSecureContext)]).toEqual(["https:", true]);
+    await expect.poll(() => server.log.join()).toContain("may isolate");
+    certificates.push(fs.readFileSync(path.join((data = server.data), "certificate.pem"), "utf8"));
+    await server.stop();
+  }
+  expect(certificates[1]).toBe(certificates[0]);
+});

@@ -1,0 +1,58 @@
+// The Join page, as a participant works it.
+import { expect, press } from "./page.js";
+
+export const PHONE = { width: 360, height: 740 };
+
+export async function consent(page, { isPublic = false } = {}) {
+  await page.getByLabel("I am 18 or older").check();
+  await expect(page.getByRole("button", { name: "Continue" })).toBeDisabled();
+  await page.getByLabel("I agree to take part").check();
+  await page.getByLabel("may be published").setChecked(isPublic);
+  await press(page, "Continue");
+}
+
+/** Has the room's hand do whatever the page asks for on each "Go", unless `skips` says so for that take's number. */
+export function followPrompts(page, skips = () => false) {
+  let takes = 0;
+  const watch = () => {
+    let before;
+    new MutationObserver(() => {
+      const cue = document.querySelector("[data-testid=cue]")?.textContent;
+      if (cue === "Go" && before !== cue) console.log(`go ${document.querySelector("h1").textContent}`);
+      before = cue;
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
+  };
+  page.on("console", (message) => message.text().startsWith("go ") && !skips(takes++) && page.loop.perform(message.text().slice(3)));
+  page.on("load", () => page.evaluate(watch).catch(() => {}));
+  return page.evaluate(watch);
+}
+
+export async function codeOf(page, timeout = 90_000) {
+  await expect(page.getByTestId("code")).toBeVisible({ timeout });
+  return page.getByTestId("code").textContent();
+}
+
+/** The bytes of everything that a page has asked its server for, as Brotli. */
+export async function downloaded(addresses) {
+  const size = async (address) => Number((await fetch(address, { method: "HEAD", headers: { "accept-encoding": "br" } })).headers.get("content-length"));
+  return (await Promise.all([...new Set(addresses)].map(size))).reduce((sum, bytes) => sum + bytes, 0);
+}
+
+/** Everything in a page's IndexedDB databases, as text, and how many recordings are among it. */
+export function storedIn(page) {
+  return page.evaluate(async () => {
+    const result = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
+    const found = { text: "", recordings: 0 };
+    for (const { name } of await indexedDB.databases()) {
+      const database = await result(indexedDB.open(name));
+      for (const store of database.objectStoreNames) {
+        const values = await result(database.transaction(store).objectStore(store).getAll());
+        found.text += await result(database.transaction(store).objectStore(store).getAllKeys());
+        found.text += values.map((value) => (value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value)));
+        if (store === "recordings") found.recordings += values.length;
+      }
+      database.close();
+    }
+    return found;
+  });
+}
