@@ -32,21 +32,43 @@ need_rust() {
   fi
 }
 
-# Chromium and PulseAudio for the browser tests, and the npm packages that drive and lint them.
+# The browsers, the sound server and the services that the tests start, and the npm packages that drive and lint them.
 need_browser() {
   local missing=()
   command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
+  command -v "${FIREFOX:-firefox-esr}" >/dev/null || missing+=(firefox-esr)
   command -v pulseaudio >/dev/null || missing+=(pulseaudio)
   command -v parec >/dev/null || missing+=(pulseaudio-utils)
   command -v npm >/dev/null || missing+=(nodejs npm)
+  command -v caddy >/dev/null || missing+=(caddy)
+  command -v pkill >/dev/null || missing+=(procps)
+  [ -n "${POSTGRES:-}" ] || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+  compgen -G '/usr/lib/*/faketime/libfaketimeMT.so.1' >/dev/null || missing+=(libfaketime)
   if [ ${#missing[@]} -gt 0 ]; then
-    command -v apt-get >/dev/null || fail "the browser tests need these, which are not installed: ${missing[*]}"
+    command -v apt-get >/dev/null || fail "the tests need these, which are not installed: ${missing[*]}"
     local root=()
     [ "$(id -u)" = 0 ] || root=(sudo)
     "${root[@]}" apt-get update -qq >&2
     "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
   fi
+  FAKETIME_LIBRARY=$(compgen -G '/usr/lib/*/faketime/libfaketimeMT.so.1' | head -1)
+  WEED=${WEED:-$(command -v weed || echo "$cache/seaweedfs/bin/weed")}
+  export FAKETIME_LIBRARY WEED
+  if [ ! -x "$WEED" ]; then
+    command -v micromamba >/dev/null || fail "the tests need SeaweedFS as an S3 server: put weed on PATH, or install micromamba"
+    micromamba create --yes --quiet --prefix "$cache/seaweedfs" --channel conda-forge seaweedfs=4.18 >&2
+  fi
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent >&2
+}
+
+# A Python that unpacks the recordings, and runs and checks the example that exports hold.
+need_python() {
+  local packages=(numpy scipy soundfile pandas pandas-stubs ruff mypy)
+  export HANDWAVE_PYTHON=$cache/python/bin/python
+  [ "$(cat "$cache/python/packages" 2>/dev/null)" != "${packages[*]}" ] || return 0
+  python3 -m venv "$cache/python"
+  "$HANDWAVE_PYTHON" -m pip install --quiet "${packages[@]}" >&2
+  echo "${packages[*]}" >"$cache/python/packages"
 }
 
 # Unpacks the real recordings from ../shared once, and names their folder in HANDWAVE_RECORDINGS.
@@ -60,10 +82,9 @@ need_recordings() {
   folder=$cache/recordings-$(cat $packs/unpack.py $packs/*.csv | cksum | cut -d' ' -f1)
   if [ ! -d "$folder" ]; then
     echo "Unpacking the real recordings into $folder" >&2
-    python3 -m venv "$cache/python"
-    "$cache/python/bin/pip" install --quiet numpy scipy soundfile >&2
+    need_python
     rm -rf "$folder.partial"
-    "$cache/python/bin/python" $packs/unpack.py "$folder.partial"
+    "$HANDWAVE_PYTHON" $packs/unpack.py "$folder.partial"
     mv "$folder.partial" "$folder"
   fi
   export HANDWAVE_RECORDINGS=$folder

@@ -117,7 +117,7 @@ test("an archive restores a study exactly, and merges a colleague's labels witho
 });
 
 test("full storage is named, nothing is shown as saved that is not, and the study can still be exported", async ({ visit }) => {
-  const page = await visit("#label");
+  const page = await visit("#label", { profile: scratch() });
   await drop(page, simulatedClips("--people", 1, "--takes", 1));
   await expect(cells(page)).toHaveCount(4);
   const session = await page.context().newCDPSession(page);

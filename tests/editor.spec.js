@@ -40,7 +40,9 @@ test("regions are drawn, moved, resized, split, merged and nudged, and the view 
   await drag(4, 5);
   await drag(7, 9);
   await page.mouse.click(x(5), y);
-  await keys(page, "Shift+S", "1");
+  await keys(page, "Shift+S");
+  await expect(page.locator(".region")).toHaveCount(2);
+  await keys(page, "1");
   expect(await track(page)).toEqual([near(3, 5, "one"), near(5, 9)]);
   await keys(page, ...".".repeat(10), ...">".repeat(20), "ArrowUp", "Shift+M");
   expect(await track(page)).toEqual([near(3, 9.3, "one")]);

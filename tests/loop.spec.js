@@ -24,7 +24,8 @@ function timeTheCheck(page) {
 
 for (const [name, loop, kHz] of [
   ["a flat loop", {}, 20],
-  ["a lossy loop", { lossy: true, room: ["--noise", 6e-4] }, 19],
+  // In this noise 19 kHz can reach 47 dB and 20 kHz only 43, so each is 2 dB clear of the 45 that is wanted.
+  ["a lossy loop", { lossy: true, room: ["--noise", 4.8e-4] }, 19],
   ["100 ppm of drift", { room: ["--drift-ppm", 100] }, 20],
   ["two channels in opposite phase", { room: ["--opposite"] }, 20],
   ["a neighbour on the highest carrier", { room: ["--neighbour-hz", 20000] }, 19],

@@ -20,4 +20,5 @@ export async function run(parts) {
   for (const name of only.length > 0 ? only : Object.keys(parts)) await parts[name]();
 }
 
-export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
+export const median = (values) => quantile(values, 0.5);

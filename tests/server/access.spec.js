@@ -96,7 +96,7 @@ test("annotators are blind and cannot write as another, and an owner's import is
   const reader = { epoch: "", next: 0, events: [] };
   const seen = async () => changesOf(await annotator.pull(reader), "label-set").map((it) => it.verdict);
   expect(await seen()).toEqual([{ class: classes[0] }, "hidden"]);
-  expect(JSON.stringify(reader.events)).not.toMatch(/a wave|consent/);
+  expect(JSON.stringify(reader.events)).not.toMatch(/a wave|"joined"/);
   await owner.push({ "rules-set": { blind: true, overlap_percent: 100 } });
   expect(await seen()).toEqual([]);
   await owner.push({ "rules-set": { blind: false, overlap_percent: 0 } });

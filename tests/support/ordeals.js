@@ -102,8 +102,7 @@ export async function fullDisk() {
       send().then(
         () => acknowledged.push(...events),
         (error) => {
-          // A server that refuses before it has read an upload may cut the connection.
-          if (!["EPIPE", "ECONNRESET"].includes(error.code)) codes.add(error.code);
+          codes.add(error.code);
           waiting.push({ events, send });
         },
       );

@@ -25,13 +25,15 @@ export const test = base.extend({
   /** Opens the site in a new browser, in a closed loop if one is described. An uncaught error fails the test. */
   visit: async ({ site }, use) => {
     const [cleanUps, errors] = [[], []];
-    await use(async (address = "", { args = [], loop: described, before, inFirefox, ...options } = {}) => {
+    await use(async (address = "", { args = [], loop: described, before, inFirefox, profile, ...options } = {}) => {
       const loop = described && (await startLoop(described));
       if (loop) cleanUps.push(loop.stop);
       const start = inFirefox ? launchFirefox : launch;
-      const browser = await start({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env });
+      const browser = await start({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env, profile });
       cleanUps.push(() => browser.close());
-      const page = await (await browser.newContext(options)).newPage();
+      // Debian's Firefox cannot be told which of these to pretend to have.
+      const asItIs = inFirefox ? { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null } : {};
+      const page = await (profile ? browser : await browser.newContext({ ...asItIs, ...options })).newPage();
       page.on("pageerror", (error) => errors.push(error.message));
       await before?.(page);
       await page.goto(new URL(address, site).href);

@@ -100,7 +100,9 @@ fn main() -> anyhow::Result<()> {
     let (mut carrier_hz, mut steady_since, mut started) = (0.0, 0.0, None);
     let (order, orders) = std::sync::mpsc::channel();
     if let Some(pipe) = arguments.orders {
-        std::thread::spawn(move || while std::fs::read_to_string(&pipe).is_ok_and(|gesture| order.send(gesture).is_ok()) {});
+        std::thread::spawn(
+            move || while std::fs::read_to_string(&pipe).is_ok_and(|gesture| order.send(gesture).is_ok()) {},
+        );
     }
     for block in 0.. {
         if let Ok(gesture) = orders.try_recv() {

@@ -24,6 +24,8 @@ const LEAD_SECS: f64 = 1.0;
 const WAVE_STEPS: usize = 5;
 /// Stored levels reach this far past white, for when the contrast is lowered.
 const HEADROOM: f32 = 1.5;
+/// An echo this many times weaker than its carrier fills the waveform's height.
+const ECHO_GAIN: f32 = 4.0;
 const WAVE_COLOUR: [u8; 4] = [255, 176, 92, 255];
 
 pub fn frame_rate_hz(carrier_hz: Option<f64>) -> f64 {
@@ -67,7 +69,7 @@ pub struct Tile {
     /// Empty for scratch input.
     #[serde(with = "serde_bytes")]
     turns: Vec<u8>,
-    /// How far the waveform reaches down and up, on a root scale: the echo against the carrier for sonar.
+    /// How far the waveform reaches down and up, on a root scale; for sonar, the echo against the carrier on a linear one.
     #[serde(with = "serde_bytes")]
     wave: Vec<u8>,
 }
@@ -96,7 +98,7 @@ impl Tile {
                 band.iter().filter_map(|&it| echo.step(it)).map(|it| it.echo.re / it.carrier_power.sqrt().max(1e-9));
             times(DELAY_SECS, BASEBAND_RATE_HZ.into())
                 .zip(echoes)
-                .for_each(|(secs, it)| tile.trace(secs, [3.0 * it; 2]));
+                .for_each(|(secs, it)| tile.trace(secs, [ECHO_GAIN.powi(2) * it * it.abs(); 2]));
         } else {
             let settings = MelSettings::default();
             let mut middles = times(f64::from(settings.window_secs) / 2.0, frame_rate_hz);

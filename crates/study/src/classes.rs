@@ -94,7 +94,7 @@ impl Classes {
         own.into_iter().chain(KEYS.chars()).find(is_free)
     }
 
-    /// Those on offer whose name or definition holds the text, best first.
+    /// Those on offer whose name or definition holds the text, best first and then in the order of their keys.
     pub fn search(&self, text: &str) -> Vec<(Id, Class)> {
         let text = text.trim().to_lowercase();
         let rank = |class: &Class| {
@@ -104,7 +104,9 @@ impl Classes {
         };
         let mut found = self.offered();
         found.retain(|(_, class)| rank(class).is_some());
-        found.sort_by_cached_key(|(_, class)| rank(class));
+        found.sort_by_cached_key(|(_, class)| {
+            (rank(class), class.key.and_then(|key| KEYS.find(key)).unwrap_or(KEYS.len()))
+        });
         found
     }
 }

@@ -160,7 +160,7 @@ impl Transfer {
                 return Ok(());
             }
             let mut events = ledger.events().await?;
-            if wanted.format != Format::Study {
+            if wanted.format != Format::Study && self.desk.hints.get_untracked() {
                 events.extend(
                     self.desk.suggestions().into_iter().map(|change| Event::new(new_id(), ledger.author, change)),
                 );

@@ -19,6 +19,7 @@ use crate::{Failure, Hub, links::Row};
 
 /// A client that sends nothing for this long has gone.
 const PATIENCE: Duration = Duration::from_secs(60);
+const LINGER: Duration = Duration::from_secs(10);
 const MAX_JSON_BYTES: u64 = 1 << 20;
 
 /// The link that the request came with. For the administrator, its study is the one that the path names.
@@ -27,12 +28,33 @@ pub type Caller = Extension<Row>;
 /// Lets a request through if its link has one of these roles, in the study that the path names.
 pub async fn admit(
     State((hub, roles)): State<(Arc<Hub>, &'static [Role])>,
-    path: Result<RawPathParams, axum::extract::rejection::RawPathParamsRejection>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let key = request
-        .headers()
+    let (mut parts, body) = request.into_parts();
+    match caller(&hub, roles, &mut parts).await {
+        Ok(link) => {
+            parts.extensions.insert(link);
+            Ok(next.run(Request::from_parts(parts, body)).await)
+        }
+        Err(failure) => {
+            discard(body.into_data_stream());
+            Err(failure)
+        }
+    }
+}
+
+/// Reads on for a moment after a refusal, since a client that is cut off while it sends never sees the reason.
+fn discard(mut pieces: BodyDataStream) {
+    if !pieces.is_end_stream() {
+        tokio::spawn(tokio::time::timeout(LINGER, async move { while let Some(Ok(_)) = pieces.next().await {} }));
+    }
+}
+
+async fn caller(hub: &Hub, roles: &[Role], parts: &mut Parts) -> Result<Row, Failure> {
+    let path = RawPathParams::from_request_parts(parts, &()).await;
+    let key = parts
+        .headers
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "))
         .ok_or(Failure::Unauthorized)?
@@ -51,8 +73,7 @@ pub async fn admit(
         Some(study) if study != Ok(link.seat.study) => return Err(Failure::Forbidden),
         _ => {}
     }
-    request.extensions_mut().insert(link);
-    Ok(next.run(request).await)
+    Ok(link)
 }
 
 /// The last part of the path.
@@ -81,10 +102,8 @@ pub struct Bounded {
 
 impl Bounded {
     pub fn new(body: Body, limit: u64) -> Result<Self, Failure> {
-        match body.size_hint().lower() {
-            stated if stated > limit => Err(Failure::TooLarge(limit)),
-            stated => Ok(Self { pieces: body.into_data_stream(), limit, stated, received: 0 }),
-        }
+        let bounded = Self { stated: body.size_hint().lower(), pieces: body.into_data_stream(), limit, received: 0 };
+        if bounded.stated > limit { Err(Failure::TooLarge(limit)) } else { Ok(bounded) }
     }
 
     pub async fn next(&mut self) -> Result<Option<Bytes>, Failure> {
@@ -101,6 +120,12 @@ impl Bounded {
             bytes.extend(piece);
         }
         Ok(bytes)
+    }
+}
+
+impl Drop for Bounded {
+    fn drop(&mut self) {
+        discard(std::mem::replace(&mut self.pieces, Body::empty().into_data_stream()));
     }
 }
 

@@ -57,7 +57,7 @@ pub fn Classes() -> impl IntoView {
             Err(cause) => ledger.notices.problem(format!("Nothing was added: {cause}.")),
         }
     };
-    let ids = move || ledger.study.read().classes.offered().into_iter().map(|(id, _)| id).collect::<Vec<_>>();
+    let ids = move || ledger.study.read().classes.search("").into_iter().map(|(id, _)| id).collect::<Vec<_>>();
     let classes = Memo::new(move |_| ledger.study.read().classes.offered().into_iter().collect::<HashMap<_, _>>());
     view! {
         <div class="sheet">

@@ -4,7 +4,7 @@ use handwave_study::{Verdict, queue::Queue};
 use handwave_ui::widgets::Dialog;
 use leptos::{ev, prelude::*};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::{Element, FocusOptions, HtmlElement, KeyboardEvent};
 
 use super::{
     desk::{Desk, Tab},
@@ -42,9 +42,15 @@ pub fn focus(id: &str) {
     drop(document().get_element_by_id(id).map(|element| element.unchecked_into::<HtmlElement>().focus()));
 }
 
-/// Gives the keys back to the grid or the editor.
+/// Gives the keys back to the grid or the editor, without scrolling there.
 pub fn release() {
-    focus("clips");
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    drop(
+        document()
+            .get_element_by_id("clips")
+            .map(|clips| clips.unchecked_into::<HtmlElement>().focus_with_options(&options)),
+    );
 }
 
 /// As the bindings spell it. Shift is only named with letters and named keys, since a sign may need it.

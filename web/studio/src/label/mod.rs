@@ -33,7 +33,7 @@ pub fn LabelPage() -> impl IntoView {
     let is_empty = Memo::new(move |_| ledger.study.read().tapes().len() == 0);
     let is_editing = Memo::new(move |_| desk.editing.read().is_some());
     let tab = move |(tab, title): (Tab, &'static str)| {
-        let is_open = move || (desk.tab.get() == tab && !is_editing.get()).to_string();
+        let is_open = move || (desk.tab.get() == tab).to_string();
         (tab != Tab::Review || ledger.role != Role::Annotator)
             .then(|| view! { <button aria-pressed=is_open on:click=move |_| desk.open(tab)>{title}</button> })
     };
@@ -46,10 +46,10 @@ pub fn LabelPage() -> impl IntoView {
         _ if !ledger.loaded.get() => view! { <p class="empty quiet">"Opening the study…"</p> }.into_any(),
         Tab::Classes => classes::Classes().into_any(),
         _ if is_empty.get() => Empty().into_any(),
-        Tab::Queue => Queue().into_any(),
+        Tab::Queue => view! { <Queue reviewing=false /> }.into_any(),
         Tab::Map => map::Map().into_any(),
         Tab::Recordings => recordings::Recordings().into_any(),
-        Tab::Review => view! { <review::Review /><Queue /> }.into_any(),
+        Tab::Review => view! { <Queue reviewing=true /> }.into_any(),
     };
     view! {
         <div class="label-page">
@@ -85,11 +85,11 @@ pub fn LabelPage() -> impl IntoView {
 }
 
 #[component]
-fn Queue() -> impl IntoView {
+fn Queue(reviewing: bool) -> impl IntoView {
     view! {
         <div class="desk">
-            <div class="queue"><filters::Filters /><grid::Grid /></div>
-            <aside><detail::Detail /><palette::Palette /><detail::About /></aside>
+            <div class="queue">{reviewing.then(review::Review)}<filters::Filters /><grid::Grid /></div>
+            <aside><detail::Detail />{reviewing.then(detail::About)}<palette::Palette />{(!reviewing).then(detail::About)}</aside>
         </div>
     }
 }

@@ -14,7 +14,7 @@ use leptos::{prelude::*, task::spawn_local};
 use web_sys::File;
 
 use crate::{
-    label::{Desk, keys::Binding},
+    label::{Desk, desk::Tab, keys::Binding},
     pictures::Source,
 };
 
@@ -133,6 +133,10 @@ impl Desk {
     /// Shows a long recording straight from its file.
     pub fn preview(self, file: File) {
         self.is_previewing.set_value(true);
+        // Or the keys would settle its regions as a review.
+        if self.tab.get_untracked() == Tab::Review {
+            self.open(Tab::Queue);
+        }
         spawn_local(async move {
             // If it cannot be read, the import will say why.
             if let Ok(Done::Glanced(Some(recording))) =

@@ -1,0 +1,151 @@
+// The server's figures, for docs/server.md. All traffic stays on loopback.
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+
+import { newId, newStudy, takeWav } from "../support/api.js";
+import { launch, rejectionDb, residentMb, scratch, serve } from "../support/handwave.js";
+import { counts, timeKeys } from "../support/labeling.js";
+import { startLoop } from "../support/loop.js";
+import { audit, cuts, fullDisk, kills, withReplicas, writeToBoth } from "../support/ordeals.js";
+import { expect, press } from "../support/page.js";
+import { slowNetwork } from "../support/services.js";
+import { codeOf, consent, downloaded, followPrompts, PHONE } from "../support/studies.js";
+import { figure, quantile, run } from "./figures.js";
+
+async function withServer(use) {
+  const server = await serve();
+  await use(server, await newStudy(server)).finally(server.stop);
+}
+
+const spoilt = ({ lost, doubled, halves }) => lost + doubled + halves;
+const inParallel = (count, work) => Promise.all(Array.from({ length: count }, (_, number) => work(number)));
+
+/** Reads an export without keeping it, and returns its size. */
+function drain(server, { study, key }) {
+  return new Promise((done, fail) => {
+    let bytes = 0;
+    const read = (response) => response.on("data", (piece) => (bytes += piece.length)).on("end", () => done(bytes)).on("error", fail);
+    http.request(`${server.url}api/studies/${study}/export`, { method: "POST", headers: { authorization: `Bearer ${key}` } }, read).end("{}");
+  });
+}
+
+await run({
+  uploads: () =>
+    withServer(async (server, { owner, invitation, classes }) => {
+      const people = await inParallel(300, () => invitation.join());
+      // Made beforehand, since the senders share the two cores with the server.
+      const takes = people.map((person) => Array.from({ length: 12 }, () => person.take(classes[0], takeWav(3))));
+      const began = performance.now();
+      const failures = await inParallel(300, async (person) => {
+        let failed = 0;
+        for (const take of takes[person]) await take.send().catch(() => failed++);
+        return failed;
+      });
+      figure("300 participants sending 3 s takes: takes a second", takes.flat().length / ((performance.now() - began) / 1000), { atLeast: 200 });
+      figure("the server's memory at its most, MB", residentMb(server.pid, "VmHWM"), { atMost: 200 });
+      figure("errors", failures.reduce((sum, failed) => sum + failed) + spoilt(await audit(owner, takes.flat().flatMap((take) => take.events))), { atMost: 0 });
+    }),
+
+  async faults() {
+    const killed = await kills(100);
+    figure("events acknowledged over 100 kills", killed.acknowledged);
+    figure("lost, doubled or half stored", spoilt(killed), { atMost: 0 });
+    figure("the same after 200 cut connections", spoilt(await cuts(200)), { atMost: 0 });
+    figure("the same with a full disk", spoilt(await fullDisk()), { atMost: 0 });
+  },
+
+  replicas: () =>
+    withReplicas(async (servers) => {
+      const result = await writeToBoth(servers, 20);
+      figure("events written through two replicas at once", result.written[0] + result.written[1]);
+      figure("of them missed by a syncing reader, or out of order", result.missed + spoilt(result) + !result.isInOrder, { atMost: 0 });
+    }),
+
+  /** 100,000 takes of 0.2 s, each its own recording with a prompt. Their files are put where the server keeps them. */
+  async large() {
+    let server = await serve({ args: ["--log", "error"] });
+    const { owner, classes } = await newStudy(server);
+    const folder = path.join(server.data, "recordings", owner.study);
+    fs.mkdirSync(folder);
+    for (let person = 0; person < 1000; person++) {
+      const takes = Array.from({ length: 100 }, (_, take) => owner.take(classes[take % 3], takeWav(0.2)));
+      takes.forEach(({ hash, wav }) => fs.writeFileSync(path.join(folder, hash), wav));
+      const author = newId();
+      takes.forEach(({ events }) => (events[0].change["recording-added"].participant = author));
+      await owner.send(takes.flatMap(({ events }) => events.map((event) => ({ ...event, author, group: newId() }))), "import");
+    }
+    await server.stop();
+    server = await serve({ data: server.data, port: server.port });
+    const context = await launch({ profile: scratch(), viewport: { width: 1440, height: 900 } });
+    try {
+      const page = await context.newPage();
+      // Another study's link first, so that the site's own files are in the browser, as they are for a team.
+      await page.goto(`${server.url}#label`);
+      await page.getByText("No clips yet").waitFor();
+      const annotator = await owner.at(server.url).invite("annotator");
+      await server.stop();
+      server = await serve({ data: server.data, port: server.port });
+      const open = async (go) => {
+        await page.goto("about:blank");
+        const began = performance.now();
+        await page.goto(go);
+        await page.waitForFunction(() => document.querySelector("[data-testid=counts]")?.textContent.includes("of 100000 clips") && document.querySelector(".cell"));
+        return (performance.now() - began) / 1000;
+      };
+      figure("100,000 clips open the first time, from a server that has just started, s", await open(`${server.url}#key=${annotator.key}`), { atMost: 3 });
+      const address = page.url();
+      figure("and after that, s", quantile([await open(address), await open(address), await open(address)], 0.5), { atMost: 1 });
+      await context.close();
+      const [before, samples] = [residentMb(server.pid), []];
+      const watch = setInterval(() => samples.push(residentMb(server.pid)), 100);
+      figure("their export, MB", (await drain(server, owner)) / 2 ** 20);
+      clearInterval(watch);
+      figure("the server's memory before it, MB", before);
+      figure("its growth during it, MB", Math.max(...samples) - before);
+    } finally {
+      await Promise.all([context.close(), server.stop()]);
+    }
+  },
+
+  delay: () =>
+    withServer(async (server, { owner, invitation, classes }) => {
+      await inParallel(20, async () => {
+        const participant = await invitation.join();
+        for (let take = 0; take < 25; take++) await participant.take(classes[0], takeWav(3)).send();
+      });
+      const [network, context] = [await slowNetwork(server.port, 100), await launch({ profile: scratch(), viewport: { width: 1440, height: 900 } })];
+      try {
+        const page = await context.newPage();
+        await page.goto(`${network.url}#key=${(await owner.invite("annotator")).key}`);
+        await expect(counts(page)).toContainText("of 500 clips", { timeout: 60_000 });
+        await page.locator(".detail canvas[data-drawn]").first().waitFor();
+        figure("key to next clip over 100 ms of delay, 95th percentile, ms", quantile(await timeKeys(page, 400), 0.95), { atMost: 50 });
+      } finally {
+        await Promise.all([context.close(), network.stop()]);
+      }
+    }),
+
+  join: () =>
+    withServer(async (server, { owner, invitation, classes, setPlan }) => {
+      await setPlan({ tasks: [{ class: classes[0], title: "push" }] });
+      const loop = await startLoop({ room: ["--noise", 0.002] });
+      const browser = await launch({ args: ["--use-fake-ui-for-media-stream"], env: loop.env });
+      try {
+        const [page, addresses] = [Object.assign(await browser.newPage({ viewport: PHONE }), { loop }), [`${server.url}capture.js`]];
+        page.on("request", (request) => addresses.push(request.url()));
+        await page.goto(`${server.url}join.html#key=${invitation.key}`);
+        await consent(page);
+        await followPrompts(page);
+        await press(page, "Start");
+        await codeOf(page);
+        const sent = (await owner.pull()).flatMap((event) => event.change["recording-added"]?.recording ?? []);
+        const rejections = await Promise.all(sent.map(async (it) => rejectionDb(await owner.ask("GET", `recordings/${it.hash}`), it.carrier_hz)));
+        figure("white noise beyond 2 kHz from the carrier, in the takes that were sent, dB down", Math.min(...rejections), { atLeast: 80 });
+        figure("the Join page with Brotli, kB", (await downloaded(addresses.filter((address) => !address.includes("/api/")))) / 1000, { atMost: 400 });
+      } finally {
+        await browser.close();
+        loop.stop();
+      }
+    }),
+});
