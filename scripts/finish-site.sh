@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trunk's last step: builds the WebGPU worker into the site, and shrinks the other binaries.
+# Trunk's last step: builds the WebGPU worker into the site, shrinks the other binaries, and writes the service worker.
 set -euo pipefail
 [ -z "${HANDWAVE_QUICK:-}" ] || exit 0
 site=$TRUNK_STAGING_DIR
@@ -23,14 +23,15 @@ gpu=$target/wasm32-unknown-unknown/small/engine-gpu.wasm
 if_changed "$gpu" wasm-bindgen --target no-modules --no-typescript --remove-name-section --out-dir "$made" "$gpu"
 cp "$made/engine-gpu.js" "$made/engine-gpu_bg.wasm" "$site"
 
-if ! command -v wasm-opt >/dev/null; then
+if command -v wasm-opt >/dev/null; then
+  for name in handwave-app engine jobs studio join embed; do
+    file=${name}_bg.wasm
+    cp "$site/$file" "$made/$file"
+    if_changed "$made/$file" wasm-opt -O1 --strip-debug --strip-producers --enable-simd --enable-bulk-memory \
+      --enable-nontrapping-float-to-int -o "$made/$file.small" "$made/$file"
+    cp "$made/$file.small" "$site/$file"
+  done
+else
   echo "wasm-opt (binaryen) is not installed, so the site is larger than it could be." >&2
-  exit 0
 fi
-for name in handwave-app engine jobs studio join; do
-  file=${name}_bg.wasm
-  cp "$site/$file" "$made/$file"
-  if_changed "$made/$file" wasm-opt -O1 --strip-debug --strip-producers --enable-simd --enable-bulk-memory \
-    --enable-nontrapping-float-to-int -o "$made/$file.small" "$made/$file"
-  cp "$made/$file.small" "$site/$file"
-done
+bash scripts/seal-site.sh "$site"

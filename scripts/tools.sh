@@ -58,6 +58,11 @@ need_browser() {
     command -v micromamba >/dev/null || fail "the tests need SeaweedFS as an S3 server: put weed on PATH, or install micromamba"
     micromamba create --yes --quiet --prefix "$cache/seaweedfs" --channel conda-forge seaweedfs=4.18 >&2
   fi
+  need_npm
+}
+
+need_npm() {
+  command -v npm >/dev/null || fail "this needs Node.js and npm, which are not installed"
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent >&2
 }
 

@@ -4,7 +4,19 @@ import path from "node:path";
 
 import { handwave, scratch, simulatedClips, simulatedStream } from "./support/handwave.js";
 import { cells, counts, keys, saved, tags } from "./support/labeling.js";
-import { download, drop, expect, exported, fileWith, go, logItems, press, real, startSimulated, test } from "./support/page.js";
+import {
+  download,
+  drop,
+  expect,
+  exported,
+  fileWith,
+  go,
+  logItems,
+  press,
+  real,
+  startSimulated,
+  test,
+} from "./support/page.js";
 import { storedIn } from "./support/studies.js";
 
 async function label(clip, text) {
@@ -63,7 +75,12 @@ test("dropped files stay as they are, and a bad one or a lossy one among them is
   real("");
   const { file } = simulatedStream("taps", "--takes", 1);
   const page = await visit("#label");
-  await drop(page, fileWith("밀기 #1, 50%.wav", fs.readFileSync(file)), fileWith("broken.wav", "RIFF"), "../shared/recordings/noise/coffee-shop.ogg");
+  await drop(
+    page,
+    fileWith("밀기 #1, 50%.wav", fs.readFileSync(file)),
+    fileWith("broken.wav", "RIFF"),
+    "../shared/recordings/noise/coffee-shop.ogg",
+  );
   await expect(page.getByRole("alert")).toContainText([/coffee-shop.ogg: .* cannot hold sonar/, /broken.wav/]);
   const { files } = await exported(page);
   expect(Buffer.from(files["unlabelled/밀기 #1, 50%.wav"]).equals(fs.readFileSync(file))).toBe(true);
@@ -116,14 +133,24 @@ test("an archive restores a study exactly, and merges a colleague's labels witho
   await expect(tags(page).first()).toHaveText("wave");
 });
 
-test("full storage is named, nothing is shown as saved that is not, and the study can still be exported", async ({ visit }) => {
-  const page = await visit("#label", { profile: scratch() });
+test("full storage is named, nothing is shown as saved that is not, and the study can still be exported", async ({
+  visit,
+  site,
+}) => {
+  // Before the first write, since the browser remembers how much room there was.
+  const limit = { origin: new URL(site).origin, quotaSize: 20 << 20 };
+  const before = async (page) =>
+    (await page.context().newCDPSession(page)).send("Storage.overrideQuotaForOrigin", limit);
+  const page = await visit("#label", { profile: scratch(), before });
   await drop(page, simulatedClips("--people", 1, "--takes", 1));
   await expect(cells(page)).toHaveCount(4);
-  const session = await page.context().newCDPSession(page);
-  await session.send("Storage.overrideQuotaForOrigin", { origin: new URL(page.url()).origin, quotaSize: 1 });
-  // The browser only looks at its quota again for a write that it has not made room for.
-  await drop(page, fileWith("long.wav", Buffer.concat([fs.readFileSync(simulatedStream("taps", "--takes", 2).file), Buffer.alloc(40 << 20)])));
+  await drop(
+    page,
+    fileWith(
+      "long.wav",
+      Buffer.concat([fs.readFileSync(simulatedStream("taps", "--takes", 2).file), Buffer.alloc(40 << 20)]),
+    ),
+  );
   await expect(page.getByRole("alert").first()).toContainText("storage is full");
   await expect(page.getByTestId("saved")).toHaveText("Not saved");
   expect(handwave("convert", await download(page, "Export the study"), path.join(scratch(), "out"))[0].clips).toBe(4);

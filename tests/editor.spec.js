@@ -18,7 +18,10 @@ async function opened(visit, options) {
 
 async function track(page) {
   await saved(page);
-  const lines = Buffer.from((await exported(page, "Audacity")).files["simulated-1.txt"]).toString().split("\n").filter(Boolean);
+  const lines = Buffer.from((await exported(page, "Audacity")).files["simulated-1.txt"])
+    .toString()
+    .split("\n")
+    .filter(Boolean);
   await page.getByRole("application").focus();
   return lines.map((line) => line.split("\t")).map(([start, end, label]) => ({ start: +start, end: +end, label }));
 }
@@ -65,23 +68,34 @@ test("the machine proposes a region for each gesture, and the picture shows it a
   await press(page, "Cut into regions");
   await expect(page.getByText(/^Proposed \d+ regions/)).toBeVisible();
   const proposed = await track(page);
-  expect(hits(regions.map((region) => ({ ...region, label: "" })), proposed)).toHaveLength(regions.length);
+  expect(
+    hits(
+      regions.map((region) => ({ ...region, label: "" })),
+      proposed,
+    ),
+  ).toHaveLength(regions.length);
   const light = (canvas, secs) => {
-    const pixels = canvas.getContext("2d").getImageData(Math.floor((secs / 20) * canvas.width), 0, 8, canvas.height).data;
+    const pixels = canvas
+      .getContext("2d")
+      .getImageData(Math.floor((secs / 20) * canvas.width), 0, 8, canvas.height).data;
     return pixels.reduce((sum, value, at) => sum + (at % 4 === 0 ? value : 0), 0);
   };
   const picture = page.getByRole("img", { name: "Magnitude spectrogram" });
   const { start, end } = regions[1];
-  expect(await picture.evaluate(light, (start + end) / 2)).toBeGreaterThan(1.5 * (await picture.evaluate(light, start - 0.4)));
+  expect(await picture.evaluate(light, (start + end) / 2)).toBeGreaterThan(
+    1.5 * (await picture.evaluate(light, start - 0.4)),
+  );
 });
 
 test("a finger draws a region, and two fingers zoom", async ({ visit }) => {
   const { page, x, y } = await opened(visit, { hasTouch: true });
   const session = await page.context().newCDPSession(page);
-  const touch = (type, ...secs) => session.send("Input.dispatchTouchEvent", { type, touchPoints: secs.map((at, id) => ({ x: x(at), y, id })) });
+  const touch = (type, ...secs) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: secs.map((at, id) => ({ x: x(at), y, id })) });
   for (const step of [["touchStart", 3], ["touchMove", 4], ["touchMove", 5], ["touchEnd"]]) await touch(...step);
   await expect(chosen(page)).not.toBeEmpty();
-  for (const step of [["touchStart", 8, 12], ["touchMove", 7, 13], ["touchMove", 5, 15], ["touchEnd"]]) await touch(...step);
+  for (const step of [["touchStart", 8, 12], ["touchMove", 7, 13], ["touchMove", 5, 15], ["touchEnd"]])
+    await touch(...step);
   await expect(page.locator(".axis.time span").first()).toHaveText(/^0:0[67]/);
   expect(await track(page)).toEqual([near(3, 5)]);
 });

@@ -3,7 +3,18 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { simulatedClips } from "./support/handwave.js";
-import { addLabels, cells, choose, counts, importFolder, keys, killWhileLabelling, saved, settled, tags } from "./support/labeling.js";
+import {
+  addLabels,
+  cells,
+  choose,
+  counts,
+  importFolder,
+  keys,
+  killWhileLabelling,
+  saved,
+  settled,
+  tags,
+} from "./support/labeling.js";
 import { expect, exported, press, test } from "./support/page.js";
 
 const GESTURES = ["push", "pull", "double-tap", "wave"];
@@ -14,7 +25,10 @@ function unlabelled(takes) {
   fs.rmSync(path.join(folder, "metadata.csv"));
   GESTURES.forEach((gesture, number) => {
     fs.readdirSync(path.join(folder, gesture)).forEach((name, take) => {
-      fs.renameSync(path.join(folder, gesture, name), path.join(folder, `${String(4 * take + number).padStart(3, "0")}.wav`));
+      fs.renameSync(
+        path.join(folder, gesture, name),
+        path.join(folder, `${String(4 * take + number).padStart(3, "0")}.wav`),
+      );
     });
   });
   return folder;
@@ -70,13 +84,18 @@ test("keys label and move on, the queue holds still, and place and undo outlive 
   expect(hows).toEqual([...Array(5).fill("unaided"), "bulk", "bulk"]);
 });
 
-test("a few labels give suggestions that stay the model's until accepted, and mistakes and faults are found", async ({ visit }) => {
+test("a few labels give suggestions that stay the model's until accepted, and mistakes and faults are found", async ({
+  visit,
+}) => {
   const folder = unlabelled(10);
   const wav = fs.readFileSync(path.join(folder, "000.wav"));
   fs.writeFileSync(path.join(folder, "copy.wav"), Buffer.concat([wav, Buffer.from("junk")]));
   fs.writeFileSync(path.join(folder, "gap.wav"), fs.readFileSync(path.join(folder, "001.wav")).fill(0, 20_000, 24_000));
   const page = await opened(visit, folder);
-  for (const [flag, names] of [["duplicate", ["000.wav", "copy.wav"]], ["dropout", ["gap.wav"]]]) {
+  for (const [flag, names] of [
+    ["duplicate", ["000.wav", "copy.wav"]],
+    ["dropout", ["gap.wav"]],
+  ]) {
     await choose(page, "Flag", flag);
     await expect(page.getByTestId("clip")).toContainText(names[0]);
     expect(await cells(page).count()).toBeGreaterThanOrEqual(names.length);
@@ -92,7 +111,12 @@ test("a few labels give suggestions that stay the model's until accepted, and mi
   await page.getByRole("listbox").focus();
   await keys(page, "Enter", "1", "Control+a", "Enter");
   await expect(counts(page)).toContainText("0 left");
-  expect((await exported(page)).table("labels.csv").slice(8, 11).map((row) => row.how)).toEqual(["accepted", "corrected", "bulk"]);
+  expect(
+    (await exported(page))
+      .table("labels.csv")
+      .slice(8, 11)
+      .map((row) => row.how),
+  ).toEqual(["accepted", "corrected", "bulk"]);
   await choose(page, "Order", "Probably wrong first");
   await expect(page.getByTestId("clip")).toContainText("009.wav");
   await keys(page, "Shift+L");
@@ -102,7 +126,12 @@ test("a few labels give suggestions that stay the model's until accepted, and mi
   const map = await page.getByRole("img", { name: "Map of the clips" }).boundingBox();
   await page.mouse.move(map.x + 2, map.y + 2);
   await page.mouse.down();
-  for (const [x, y] of [[0.5, 0], [0.5, 1], [0, 1]]) await page.mouse.move(map.x + x * map.width, map.y + y * map.height);
+  for (const [x, y] of [
+    [0.5, 0],
+    [0.5, 1],
+    [0, 1],
+  ])
+    await page.mouse.move(map.x + x * map.width, map.y + y * map.height);
   await page.mouse.up();
   await expect(counts(page)).toHaveText(/ ([1-3]?\d) in the queue · \1 selected$/);
   await press(page, "Map");
@@ -117,14 +146,19 @@ test("a shipped model's suggestions are stored as its own", async ({ visit }) =>
   await expect(tags(page)).toHaveText(GESTURES.map((gesture) => new RegExp(`^${gesture}\\? `)));
   await page.reload();
   const rows = (await exported(page)).table("labels.csv");
-  expect(rows.map((row) => [row.layer, row.name, row.label])).toEqual(GESTURES.map((gesture) => ["model", "gestures", gesture]));
+  expect(rows.map((row) => [row.layer, row.name, row.label])).toEqual(
+    GESTURES.map((gesture) => ["model", "gestures", gesture]),
+  );
 });
 
 test("two annotators label blind, and a review settles where they differ", async ({ visit }) => {
   const page = await opened(visit, unlabelled(2));
   await press(page, "Review");
   await page.getByLabel("Overlap").selectOption({ label: "Everyone labels 100% unaided" });
-  for (const [name, typed] of [["Ann", "12341234"], ["Bob", "12341211"]]) {
+  for (const [name, typed] of [
+    ["Ann", "12341234"],
+    ["Bob", "12341211"],
+  ]) {
     await page.getByLabel("Your name").fill(name);
     await keys(page, "Enter");
     await press(page, "Queue");
@@ -133,19 +167,31 @@ test("two annotators label blind, and a review settles where they differ", async
     await expect(counts(page)).toContainText("0 left");
     await press(page, "Review");
     if (name === "Ann") {
-      await Promise.all([page.waitForEvent("load"), page.getByLabel("Annotator", { exact: true }).selectOption("A new annotator")]);
+      await Promise.all([
+        page.waitForEvent("load"),
+        page.getByLabel("Annotator", { exact: true }).selectOption("A new annotator"),
+      ]);
       await press(page, "Review");
     }
   }
   // 6 of 8 agree, and 2 would by chance.
-  await expect(page.getByRole("row", { name: /Ann and Bob|Bob and Ann/ }).getByRole("cell")).toHaveText(["8", "75%", "0.67", "–"]);
+  await expect(page.getByRole("row", { name: /Ann and Bob|Bob and Ann/ }).getByRole("cell")).toHaveText([
+    "8",
+    "75%",
+    "0.67",
+    "–",
+  ]);
   await expect(cells(page)).toHaveCount(2);
   await expect(page.getByRole("region", { name: "Labels and notes" })).toContainText("double-tap (unaided)");
   await keys(page, "3");
   await expect(tags(page).first()).toHaveClass(/accepted/);
   await settled(page);
   const { table, files } = await exported(page);
-  expect(table("metadata.csv").slice(5).map((row) => [row.label, row.label_source, row.state])).toEqual([
+  expect(
+    table("metadata.csv")
+      .slice(5)
+      .map((row) => [row.label, row.label_source, row.state]),
+  ).toEqual([
     ["pull", "annotators", "labelled"],
     ["double-tap", "review", "accepted"],
     ["", "", "needs review"],

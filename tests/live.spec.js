@@ -1,7 +1,5 @@
 // The Live page with files, the simulated hand and microphones that need no loop.
 import fs from "node:fs";
-import http from "node:http";
-import path from "node:path";
 
 import { handwave, hits, regionsOf, simulatedStream } from "./support/handwave.js";
 import {
@@ -14,7 +12,6 @@ import {
   real,
   searched,
   startSimulated,
-  status,
   test,
 } from "./support/page.js";
 import { downloaded } from "./support/studies.js";
@@ -162,36 +159,13 @@ test("a worker that fails to load is named, and can be tried again", async ({ vi
   await expect(logItems(page)).toHaveText([/^pull /]);
 });
 
-test("the static site runs under a sub-path of a plain file server", async ({ visit }) => {
-  const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
-  const server = http.createServer((request, response) => {
-    const file = path.join(
-      "dist",
-      request.url.match(/^\/class\/sonar(\/[\w./-]*)$/)?.[1].replace(/\/$/, "/index.html") ?? "none",
-    );
-    if (!fs.existsSync(file)) return response.writeHead(404).end();
-    response
-      .writeHead(200, { "content-type": types[path.extname(file)] ?? "application/octet-stream" })
-      .end(fs.readFileSync(file));
-  });
-  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
-  try {
-    const page = await visit(`http://127.0.0.1:${server.address().port}/class/sonar/`);
-    await startSimulated(page);
-    await press(page, "double-tap");
-    await expect(logItems(page)).toHaveText([/^double-tap /]);
-    await expect(status(page)).toContainText("Simulated");
-  } finally {
-    server.close().closeAllConnections();
-  }
-});
-
 test("at most 1.4 MB is downloaded until the first recognition, and none of it from elsewhere", async ({
   visit,
   site,
 }) => {
   const addresses = new Set();
   const page = await visit("", {
+    serviceWorkers: "allow",
     before: (page) => page.context().on("request", (request) => addresses.add(request.url())),
   });
   await startSimulated(page);

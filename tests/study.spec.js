@@ -28,16 +28,27 @@ async function linkFor(owner, name, role) {
   return owner.getByLabel("New link").inputValue();
 }
 
-test("the whole journey: create, three participants, two annotators, review, train, export", async ({ visit, server }) => {
+test("the whole journey: create, three participants, two annotators, review, train, export", async ({
+  visit,
+  server,
+}) => {
   test.setTimeout(300_000);
   const owner = await visit(server.adminLink, { viewport: { width: 1440, height: 900 } });
   await create(owner, "Push & <pull>");
   expect(owner.url()).not.toContain("key=");
   const invitation = await owner.getByLabel("Participants' link").inputValue();
   await press(owner, "Plan");
-  for (const number of [4, 3]) await owner.getByRole("group", { name: `Prompt ${number}` }).getByRole("button", { name: "Remove" }).click();
+  for (const number of [4, 3])
+    await owner
+      .getByRole("group", { name: `Prompt ${number}` })
+      .getByRole("button", { name: "Remove" })
+      .click();
   await owner.getByLabel("Picture or video").first().setInputFiles(fileWith("push.gif", ONE_PIXEL));
-  for (const [name, value] of Object.entries({ "Takes of each label": "1", "Seconds for a take": "1.5", Contact: "lab@example.org" })) {
+  for (const [name, value] of Object.entries({
+    "Takes of each label": "1",
+    "Seconds for a take": "1.5",
+    Contact: "lab@example.org",
+  })) {
     await owner.getByRole(name === "Contact" ? "textbox" : "spinbutton", { name }).fill(value);
   }
   await press(owner, "Add a question");
@@ -88,12 +99,20 @@ test("the whole journey: create, three participants, two annotators, review, tra
     await expect(cells(page)).toHaveCount(truth.length);
     expect((await tags(page).allTextContents()).filter((tag) => /push|pull|another/.test(tag))).toEqual([]);
     const wrong = (at) => name === "Bob" && at === 1;
-    await keys(page, ...truth.map((row, at) => (row.spoilt ? "ArrowRight" : (row.label === "push") !== wrong(at) ? "1" : "2")));
+    await keys(
+      page,
+      ...truth.map((row, at) => (row.spoilt ? "ArrowRight" : (row.label === "push") !== wrong(at) ? "1" : "2")),
+    );
     await expect(counts(page)).toContainText("0 left");
     await saved(page);
   }
   await go(owner, "Label");
-  await expect(owner.getByRole("row", { name: /Ann and Bob|Bob and Ann/ }).getByRole("cell")).toHaveText(["6", "83%", "0.67", "–"]);
+  await expect(owner.getByRole("row", { name: /Ann and Bob|Bob and Ann/ }).getByRole("cell")).toHaveText([
+    "6",
+    "83%",
+    "0.67",
+    "–",
+  ]);
   await expect(cells(owner)).toHaveCount(1);
   await owner.getByRole("listbox").focus();
   await keys(owner, truth[1].label === "push" ? "1" : "2");
@@ -108,29 +127,50 @@ test("the whole journey: create, three participants, two annotators, review, tra
   await press(owner, "Data");
   const { file, files, table } = await exported(owner);
   expect(table("metadata.csv").map((row) => row.label)).toEqual(truth.map((row) => row.label));
-  expect(table("participants.csv").map((row) => row.completion_code).sort()).toEqual(codes.sort());
+  expect(
+    table("participants.csv")
+      .map((row) => row.completion_code)
+      .sort(),
+  ).toEqual(codes.sort());
   expect(table("answers.csv").map((row) => row.answer)).toEqual(Array(3).fill("right"));
   const good = table("metadata.csv").filter((row) => row.label);
-  expect(handwave("predict", "gestures", ...good.map((row) => fileWith("take.wav", files[row.file_name]))).map((it) => it.label)).toEqual(good.map((row) => row.label));
+  expect(
+    handwave("predict", "gestures", ...good.map((row) => fileWith("take.wav", files[row.file_name]))).map(
+      (it) => it.label,
+    ),
+  ).toEqual(good.map((row) => row.label));
   expect(handwave("train", file, "--out", path.join(scratch(), "model"))[0].clips).toBe(6);
   const released = await exported(owner, "Data set", () => owner.getByLabel("For public release").check());
   expect(released.table("participants.csv")).toHaveLength(1);
 });
 
-test("takes leave with nothing but the sonar band, wait for a server that is away, and can be saved as a file", async ({ visit }) => {
+test("takes leave with nothing but the sonar band, wait for a server that is away, and can be saved as a file", async ({
+  visit,
+}) => {
   let server = await serve();
   const study = await newStudy(server);
   await study.setPlan(PUSH_ONLY(study.classes));
   const addresses = [];
   const before = (page) => page.on("request", (request) => addresses.push(request.url()));
-  const page = await visit(joinLink(server, study.invitation), { viewport: PHONE, loop: { room: ["--noise", 0.002] }, before });
+  const page = await visit(joinLink(server, study.invitation), {
+    viewport: PHONE,
+    loop: { room: ["--noise", 0.002] },
+    before,
+  });
   await consent(page);
   await followPrompts(page);
   await press(page, "Start");
-  await expect.poll(async () => changesOf(await study.owner.pull(), "recording-added"), { timeout: 30_000 }).toHaveLength(1);
+  await expect
+    .poll(async () => changesOf(await study.owner.pull(), "recording-added"), { timeout: 30_000 })
+    .toHaveLength(1);
   const [{ recording }] = changesOf(await study.owner.pull(), "recording-added");
-  expect(rejectionDb(await study.owner.ask("GET", `recordings/${recording.hash}`), recording.carrier_hz)).toBeGreaterThan(80);
-  const bytes = await downloaded([...addresses.filter((address) => !address.includes("/api/")), `${server.url}capture.js`]);
+  expect(
+    rejectionDb(await study.owner.ask("GET", `recordings/${recording.hash}`), recording.carrier_hz),
+  ).toBeGreaterThan(80);
+  const bytes = await downloaded([
+    ...addresses.filter((address) => !address.includes("/api/")),
+    `${server.url}capture.js`,
+  ]);
   console.log(`    the Join page is ${bytes} bytes`);
   expect(bytes > 100_000 && bytes <= 400_000).toBe(true);
   expect(addresses.filter((address) => /engine|jobs/.test(address) || !address.startsWith(server.url))).toEqual([]);
@@ -153,7 +193,10 @@ test("takes leave with nothing but the sonar band, wait for a server that is awa
   await server.stop();
 });
 
-test("a failed sound check ends with a screened-out code, and a recruiter's id resumes on another device", async ({ visit, server }) => {
+test("a failed sound check ends with a screened-out code, and a recruiter's id resumes on another device", async ({
+  visit,
+  server,
+}) => {
   const { owner, invitation } = await newStudy(server);
   const link = joinLink(server, invitation).replace("#", "?PROLIFIC_PID=R7#");
   const page = await visit(link, { viewport: PHONE, loop: { room: ["--gain", 0] } });
@@ -165,12 +208,21 @@ test("a failed sound check ends with a screened-out code, and a recruiter's id r
   await saved(page);
   await expect((await visit(link)).getByRole("heading", { name: "Get ready" })).toBeVisible();
   const events = await owner.pull();
-  expect([changesOf(events, "joined").length, changesOf(events, "checked")[0].fault, changesOf(events, "clip-added")]).toEqual([1, "The microphone cannot hear the tone", []]);
+  expect([
+    changesOf(events, "joined").length,
+    changesOf(events, "checked")[0].fault,
+    changesOf(events, "clip-added"),
+  ]).toEqual([1, "The microphone cannot hear the tone", []]);
 });
 
 test("scratch takes can be heard and discarded before they are sent", async ({ visit, server }) => {
   const { owner, invitation, classes, setPlan } = await newStudy(server);
-  await setPlan({ signal: "scratch", take_secs: 1, takes: 2, tasks: [{ class: classes[0], title: "hush", idle: true }] });
+  await setPlan({
+    signal: "scratch",
+    take_secs: 1,
+    takes: 2,
+    tasks: [{ class: classes[0], title: "hush", idle: true }],
+  });
   const page = await visit(joinLink(server, invitation), { viewport: PHONE, loop: {} });
   await consent(page);
   await press(page, "Start");
@@ -183,10 +235,16 @@ test("scratch takes can be heard and discarded before they are sent", async ({ v
   expect(changesOf(await owner.pull(), "recording-added")).toEqual([]);
   await press(page, "Send them");
   await codeOf(page);
-  expect([changesOf(await owner.pull(), "clip-added").length, fs.readdirSync(path.join(server.data, "recordings", owner.study)).length]).toEqual([2, 2]);
+  expect([
+    changesOf(await owner.pull(), "clip-added").length,
+    fs.readdirSync(path.join(server.data, "recordings", owner.study)).length,
+  ]).toEqual([2, 2]);
 });
 
-test("a withdrawal reaches an annotator's browser and its models, and a revoked link empties it", async ({ visit, server }) => {
+test("a withdrawal reaches an annotator's browser and its models, and a revoked link empties it", async ({
+  visit,
+  server,
+}) => {
   const { owner, invitation, classes } = await newStudy(server);
   const [leaver, stayer, link] = [await invitation.join(), await invitation.join(), await owner.invite("annotator")];
   const takes = [await leaver.take(classes[0], takeWav(1)).send(), await stayer.take(classes[1], takeWav(1.5)).send()];
@@ -197,7 +255,10 @@ test("a withdrawal reaches an annotator's browser and its models, and a revoked 
   await expect(annotator.getByRole("link", { name: "Use on Live" })).toBeVisible();
   const traces = async () => {
     const { text, recordings } = await storedIn(annotator);
-    return [recordings > 0, ...[leaver.person, takes[0].hash, takes[0].clip, stayer.person].map((trace) => text.includes(trace))];
+    return [
+      recordings > 0,
+      ...[leaver.person, takes[0].hash, takes[0].clip, stayer.person].map((trace) => text.includes(trace)),
+    ];
   };
   expect(await traces()).toEqual([true, true, true, true, true]);
 
@@ -240,9 +301,11 @@ for (const handle of ["handle", "handle_path"]) {
   });
 }
 
-test("--lan serves HTTPS with a certificate that it keeps, and says what to try when no phone comes", async ({ visit }) => {
+test("--lan serves HTTPS with a certificate that it keeps, and says what to try when no phone comes", async ({
+  visit,
+}) => {
   const certificates = [];
-  for (let data; certificates.length < 2; ) {
+  for (let data; certificates.length < 2;) {
     const server = await serve({ data, args: ["--lan", "--patience", 0] });
     const page = await visit(server.url, { ignoreHTTPSErrors: true });
     expect([new URL(page.url()).protocol, await page.evaluate(() => isSecureContext)]).toEqual(["https:", true]);

@@ -1,26 +1,6 @@
 // Teaching, correcting and calibrating with the simulated hand.
-import { expect, logItems, press, startSimulated, test } from "./support/page.js";
-
-/** Answers every prompt with the simulated gesture that `acts` gives for its label. */
-async function show(page, acts) {
-  const takes = page.getByRole("region", { name: "Takes" });
-  for (const [label, act] of Object.entries(acts)) {
-    for (const take of [1, 2, 3]) {
-      await expect(takes).toContainText(`Now show “${label}”, ${take} of 3`);
-      await perform(page, act);
-    }
-  }
-  await expect(takes).toBeHidden();
-}
-
-const perform = (page, name) =>
-  page.getByRole("group", { name: "Have the simulated hand do" }).getByRole("button", { name, exact: true }).click();
-
-async function teach(page, acts) {
-  for (const [at, label] of Object.keys(acts).entries()) await page.getByLabel(`Gesture ${at + 1}`).fill(label);
-  await press(page, "Show them");
-  await show(page, acts);
-}
+import { expect, logItems, perform, press, startSimulated, test } from "./support/page.js";
+import { show, teach } from "./support/teaching.js";
 
 test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload", async ({
   visit,

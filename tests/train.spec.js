@@ -1,8 +1,7 @@
 // Training, evaluating and keeping models in the page.
 import fs from "node:fs";
-import path from "node:path";
 
-import { handwave, scratch, simulatedClips, SOFTWARE_GPU } from "./support/handwave.js";
+import { handwave, simulatedClips, SOFTWARE_GPU } from "./support/handwave.js";
 import { download, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
 
 async function withClips(visit, folder, options) {

@@ -4,7 +4,17 @@ import path from "node:path";
 
 import { wavHeader } from "../support/api.js";
 import { launch, pageMemory, scratch, seeded, serve, simulatedStream } from "../support/handwave.js";
-import { addLabels, cells, choose, importFolder, keys, killWhileLabelling, saved, settled, timeKeys } from "../support/labeling.js";
+import {
+  addLabels,
+  cells,
+  choose,
+  importFolder,
+  keys,
+  killWhileLabelling,
+  saved,
+  settled,
+  timeKeys,
+} from "../support/labeling.js";
 import { drop, expect, exported, press } from "../support/page.js";
 import { datasetOf, rowsOf } from "./datasets.js";
 import { figure, quantile, run } from "./figures.js";
@@ -39,7 +49,10 @@ function manyClips(count) {
 }
 
 function shuffled(rows, random) {
-  return rows.map((row) => [random(), row]).sort((a, b) => a[0] - b[0]).map(([, row]) => row);
+  return rows
+    .map((row) => [random(), row])
+    .sort((a, b) => a[0] - b[0])
+    .map(([, row]) => row);
 }
 
 const fileShown = async (page) => Number((await page.getByTestId("clip").textContent()).match(/^\d+/)[0]);
@@ -50,8 +63,15 @@ await run({
       const [folder, began] = [manyClips(10_000), performance.now()];
       await importFolder(page, folder, PATIENCE_MS);
       figure("importing 10,000 files, s", (performance.now() - began) / 1000);
-      await addLabels(page, ["a", "b", "c"].map((name) => `label ${name}`));
-      figure("key to next clip of 10,000 while the machine looks through them, 95th percentile, ms", quantile(await timeKeys(page, 200), 0.95), { atMost: 50 });
+      await addLabels(
+        page,
+        ["a", "b", "c"].map((name) => `label ${name}`),
+      );
+      figure(
+        "key to next clip of 10,000 while the machine looks through them, 95th percentile, ms",
+        quantile(await timeKeys(page, 200), 0.95),
+        { atMost: 50 },
+      );
       await settled(page, PATIENCE_MS);
       const [times, least] = [[], []];
       for (let part = 0; part < 40; part++) {
@@ -60,21 +80,33 @@ await run({
       }
       // The least of each quarter, since garbage comes and goes.
       const [first, last] = [least.slice(0, 10), least.slice(30)].map((quarter) => Math.min(...quarter));
-      figure("key to next clip of 10,000, over 2,000 clips, 95th percentile, ms", quantile(times, 0.95), { atMost: 50 });
+      figure("key to next clip of 10,000, over 2,000 clips, 95th percentile, ms", quantile(times, 0.95), {
+        atMost: 50,
+      });
       figure("the page's memory in the first 500 of them, MB", first);
       figure("its growth by the last 500, MB", last - first, { atMost: 0.05 * first });
     }),
 
   hour: () =>
     withPage(async (page, memory) => {
-      const [piece, file] = [fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file), path.join(scratch(), "hour.wav")];
+      const [piece, file] = [
+        fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file),
+        path.join(scratch(), "hour.wav"),
+      ];
       if (piece.readUInt32LE(24) !== 48_000) throw new Error("the simulated stream is not at 48 kHz");
-      fs.writeFileSync(file, Buffer.concat([wavHeader(2 * 48_000 * 3600, 48_000, 16), Buffer.alloc(2 * 48_000 * 3600, piece.subarray(44))]));
+      fs.writeFileSync(
+        file,
+        Buffer.concat([wavHeader(2 * 48_000 * 3600, 48_000, 16), Buffer.alloc(2 * 48_000 * 3600, piece.subarray(44))]),
+      );
       await page.evaluate(() => {
-        const isDrawn = (canvas) => canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
+        const isDrawn = (canvas) =>
+          canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
         window.first = new Promise((done) =>
           addEventListener("drop", ({ timeStamp }) => {
-            const look = () => (isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']")) ? done([performance.now() - timeStamp, document.body.textContent.includes("Importing")]) : requestAnimationFrame(look));
+            const look = () =>
+              isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']"))
+                ? done([performance.now() - timeStamp, document.body.textContent.includes("Importing")])
+                : requestAnimationFrame(look);
             look();
           }),
         );
@@ -98,7 +130,11 @@ await run({
       const frames = await pan(17);
       await keys(page, "-", "-", "-", "-");
       frames.push(...(await pan(17)));
-      figure("panning a screen a second, over 20 s and over 5 minutes: frame time, 95th percentile, ms", quantile(frames, 0.95), { atMost: 34 });
+      figure(
+        "panning a screen a second, over 20 s and over 5 minutes: frame time, 95th percentile, ms",
+        quantile(frames, 0.95),
+        { atMost: 34 },
+      );
       await press(page, "Cut into regions");
       await page.getByText(/^Proposed \d+ regions/).waitFor();
       clearInterval(watch);
@@ -109,7 +145,14 @@ await run({
   digits: () =>
     withPage(async (page) => {
       const rows = shuffled(rowsOf("digits"), seeded(0));
-      await importFolder(page, datasetOf(rows.map(({ file }) => ({ file, label: "" })), fs.copyFileSync), PATIENCE_MS);
+      await importFolder(
+        page,
+        datasetOf(
+          rows.map(({ file }) => ({ file, label: "" })),
+          fs.copyFileSync,
+        ),
+        PATIENCE_MS,
+      );
       await addLabels(page, DIGITS);
       await choose(page, "Order", "Least sure first");
       // Choosing the order, selecting all and accepting are an action each.
@@ -125,18 +168,26 @@ await run({
       await page.waitForTimeout(3000);
       await keys(page, "Control+a", "Enter");
       await saved(page);
-      const labels = (await exported(page, "Data set", () => page.getByLabel("With the audio").uncheck())).table("metadata.csv");
-      const right = (all) => (100 * all.filter((row) => row.label === rows[parseInt(row.original_name)].label).length) / all.length;
+      const labels = (await exported(page, "Data set", () => page.getByLabel("With the audio").uncheck())).table(
+        "metadata.csv",
+      );
+      const right = (all) =>
+        (100 * all.filter((row) => row.label === rows[parseInt(row.original_name)].label).length) / all.length;
       figure("digits from nothing: actions for each clip", actions / rows.length, { atMost: 0.2 });
       figure("right at the end, %", right(labels), { atLeast: 98 });
-      figure("right among p2, p7 and p8, on whom no setting was chosen, %", right(labels.filter((row) => /^p[278]$/.test(rows[parseInt(row.original_name)].person))));
+      figure(
+        "right among p2, p7 and p8, on whom no setting was chosen, %",
+        right(labels.filter((row) => /^p[278]$/.test(rows[parseInt(row.original_name)].person))),
+      );
     }),
 
   flips: () =>
     withPage(async (page) => {
       const [random, rows] = [seeded(1), shuffled(rowsOf("digits"), seeded(2))];
       const flipped = new Set(shuffled([...rows.keys()], random).slice(0, Math.round(0.05 * rows.length)));
-      const given = rows.map((row, at) => (flipped.has(at) ? { ...row, label: (Number(row.label) + 1 + Math.floor(9 * random())) % 10 } : row));
+      const given = rows.map((row, at) =>
+        flipped.has(at) ? { ...row, label: (Number(row.label) + 1 + Math.floor(9 * random())) % 10 } : row,
+      );
       await importFolder(page, datasetOf(given, fs.copyFileSync), PATIENCE_MS);
       await choose(page, "Order", "Probably wrong first");
       await expect(cells(page).first()).toBeVisible();
@@ -145,7 +196,9 @@ await run({
         found += flipped.has(await fileShown(page));
         await keys(page, "ArrowRight");
       }
-      figure("flipped labels in the top tenth of the probably-wrong list, %", (100 * found) / flipped.size, { atLeast: 90 });
+      figure("flipped labels in the top tenth of the probably-wrong list, %", (100 * found) / flipped.size, {
+        atLeast: 90,
+      });
     }),
 
   async kills() {

@@ -25,8 +25,18 @@ const inParallel = (count, work) => Promise.all(Array.from({ length: count }, (_
 function drain(server, { study, key }) {
   return new Promise((done, fail) => {
     let bytes = 0;
-    const read = (response) => response.on("data", (piece) => (bytes += piece.length)).on("end", () => done(bytes)).on("error", fail);
-    http.request(`${server.url}api/studies/${study}/export`, { method: "POST", headers: { authorization: `Bearer ${key}` } }, read).end("{}");
+    const read = (response) =>
+      response
+        .on("data", (piece) => (bytes += piece.length))
+        .on("end", () => done(bytes))
+        .on("error", fail);
+    http
+      .request(
+        `${server.url}api/studies/${study}/export`,
+        { method: "POST", headers: { authorization: `Bearer ${key}` } },
+        read,
+      )
+      .end("{}");
   });
 }
 
@@ -42,9 +52,23 @@ await run({
         for (const take of takes[person]) await take.send().catch(() => failed++);
         return failed;
       });
-      figure("300 participants sending 3 s takes: takes a second", takes.flat().length / ((performance.now() - began) / 1000), { atLeast: 200 });
+      figure(
+        "300 participants sending 3 s takes: takes a second",
+        takes.flat().length / ((performance.now() - began) / 1000),
+        { atLeast: 200 },
+      );
       figure("the server's memory at its most, MB", residentMb(server.pid, "VmHWM"), { atMost: 200 });
-      figure("errors", failures.reduce((sum, failed) => sum + failed) + spoilt(await audit(owner, takes.flat().flatMap((take) => take.events))), { atMost: 0 });
+      figure(
+        "errors",
+        failures.reduce((sum, failed) => sum + failed) +
+          spoilt(
+            await audit(
+              owner,
+              takes.flat().flatMap((take) => take.events),
+            ),
+          ),
+        { atMost: 0 },
+      );
     }),
 
   async faults() {
@@ -59,7 +83,11 @@ await run({
     withReplicas(async (servers) => {
       const result = await writeToBoth(servers, 20);
       figure("events written through two replicas at once", result.written[0] + result.written[1]);
-      figure("of them missed by a syncing reader, or out of order", result.missed + spoilt(result) + !result.isInOrder, { atMost: 0 });
+      figure(
+        "of them missed by a syncing reader, or out of order",
+        result.missed + spoilt(result) + !result.isInOrder,
+        { atMost: 0 },
+      );
     }),
 
   /** 100,000 takes of 0.2 s, each its own recording with a prompt. Their files are put where the server keeps them. */
@@ -73,7 +101,10 @@ await run({
       takes.forEach(({ hash, wav }) => fs.writeFileSync(path.join(folder, hash), wav));
       const author = newId();
       takes.forEach(({ events }) => (events[0].change["recording-added"].participant = author));
-      await owner.send(takes.flatMap(({ events }) => events.map((event) => ({ ...event, author, group: newId() }))), "import");
+      await owner.send(
+        takes.flatMap(({ events }) => events.map((event) => ({ ...event, author, group: newId() }))),
+        "import",
+      );
     }
     await server.stop();
     server = await serve({ data: server.data, port: server.port });
@@ -90,12 +121,22 @@ await run({
         await page.goto("about:blank");
         const began = performance.now();
         await page.goto(go);
-        await page.waitForFunction(() => document.querySelector("[data-testid=counts]")?.textContent.includes("of 100000 clips") && document.querySelector(".cell"));
+        await page.waitForFunction(
+          () =>
+            document.querySelector("[data-testid=counts]")?.textContent.includes("of 100000 clips") &&
+            document.querySelector(".cell"),
+        );
         return (performance.now() - began) / 1000;
       };
-      figure("100,000 clips open the first time, from a server that has just started, s", await open(`${server.url}#key=${annotator.key}`), { atMost: 3 });
+      figure(
+        "100,000 clips open the first time, from a server that has just started, s",
+        await open(`${server.url}#key=${annotator.key}`),
+        { atMost: 3 },
+      );
       const address = page.url();
-      figure("and after that, s", quantile([await open(address), await open(address), await open(address)], 0.5), { atMost: 1 });
+      figure("and after that, s", quantile([await open(address), await open(address), await open(address)], 0.5), {
+        atMost: 1,
+      });
       await context.close();
       const [before, samples] = [residentMb(server.pid), []];
       const watch = setInterval(() => samples.push(residentMb(server.pid)), 100);
@@ -114,13 +155,20 @@ await run({
         const participant = await invitation.join();
         for (let take = 0; take < 25; take++) await participant.take(classes[0], takeWav(3)).send();
       });
-      const [network, context] = [await slowNetwork(server.port, 100), await launch({ profile: scratch(), viewport: { width: 1440, height: 900 } })];
+      const [network, context] = [
+        await slowNetwork(server.port, 100),
+        await launch({ profile: scratch(), viewport: { width: 1440, height: 900 } }),
+      ];
       try {
         const page = await context.newPage();
         await page.goto(`${network.url}#key=${(await owner.invite("annotator")).key}`);
         await expect(counts(page)).toContainText("of 500 clips", { timeout: 60_000 });
         await page.locator(".detail canvas[data-drawn]").first().waitFor();
-        figure("key to next clip over 100 ms of delay, 95th percentile, ms", quantile(await timeKeys(page, 400), 0.95), { atMost: 50 });
+        figure(
+          "key to next clip over 100 ms of delay, 95th percentile, ms",
+          quantile(await timeKeys(page, 400), 0.95),
+          { atMost: 50 },
+        );
       } finally {
         await Promise.all([context.close(), network.stop()]);
       }
@@ -132,7 +180,10 @@ await run({
       const loop = await startLoop({ room: ["--noise", 0.002] });
       const browser = await launch({ args: ["--use-fake-ui-for-media-stream"], env: loop.env });
       try {
-        const [page, addresses] = [Object.assign(await browser.newPage({ viewport: PHONE }), { loop }), [`${server.url}capture.js`]];
+        const [page, addresses] = [
+          Object.assign(await browser.newPage({ viewport: PHONE }), { loop }),
+          [`${server.url}capture.js`],
+        ];
         page.on("request", (request) => addresses.push(request.url()));
         await page.goto(`${server.url}join.html#key=${invitation.key}`);
         await consent(page);
@@ -140,9 +191,19 @@ await run({
         await press(page, "Start");
         await codeOf(page);
         const sent = (await owner.pull()).flatMap((event) => event.change["recording-added"]?.recording ?? []);
-        const rejections = await Promise.all(sent.map(async (it) => rejectionDb(await owner.ask("GET", `recordings/${it.hash}`), it.carrier_hz)));
-        figure("white noise beyond 2 kHz from the carrier, in the takes that were sent, dB down", Math.min(...rejections), { atLeast: 80 });
-        figure("the Join page with Brotli, kB", (await downloaded(addresses.filter((address) => !address.includes("/api/")))) / 1000, { atMost: 400 });
+        const rejections = await Promise.all(
+          sent.map(async (it) => rejectionDb(await owner.ask("GET", `recordings/${it.hash}`), it.carrier_hz)),
+        );
+        figure(
+          "white noise beyond 2 kHz from the carrier, in the takes that were sent, dB down",
+          Math.min(...rejections),
+          { atLeast: 80 },
+        );
+        figure(
+          "the Join page with Brotli, kB",
+          (await downloaded(addresses.filter((address) => !address.includes("/api/")))) / 1000,
+          { atMost: 400 },
+        );
       } finally {
         await browser.close();
         loop.stop();

@@ -29,8 +29,19 @@ async function twoPeople(server) {
     const [take, orphan] = [await participant.take(study.classes[0]).send(), participant.take(study.classes[0])];
     await participant.ask("PUT", `recordings/${orphan.hash}`, orphan.wav);
     await participant.push({ answered: { question: "Age?", answer: `${name}'s age` } }, "finished");
-    await annotator.push(annotator.label(take.clip, study.classes[1]), { "remark-set": { clip: take.clip, note: `on the ${name}`, doubt: false } });
-    const traces = [participant.person, take.hash, take.clip, orphan.hash, take.wav.subarray(44, 90), `${name}'s phone`, `${name}'s age`, `on the ${name}`];
+    await annotator.push(annotator.label(take.clip, study.classes[1]), {
+      "remark-set": { clip: take.clip, note: `on the ${name}`, doubt: false },
+    });
+    const traces = [
+      participant.person,
+      take.hash,
+      take.clip,
+      orphan.hash,
+      take.wav.subarray(44, 90),
+      `${name}'s phone`,
+      `${name}'s age`,
+      `on the ${name}`,
+    ];
     people.push({ participant, take, traces });
   }
   return { ...study, annotator, people };
@@ -51,7 +62,9 @@ test("withdrawal leaves no trace in the server's files, and no client, import or
   await owner.ask("PUT", "model?name=taught", modelWith("template.0"));
   handwave("backup", backup, "--data", server.data);
   expect(tracesIn(server.data, leaver.traces)).toEqual(leaver.traces);
-  const code = strFromU8((await exportOf(owner, {}))["participants.csv"]).match(`${leaver.participant.person}.*(C-\\w+)`)[1];
+  const code = strFromU8((await exportOf(owner, {}))["participants.csv"]).match(
+    `${leaver.participant.person}.*(C-\\w+)`,
+  )[1];
 
   await owner.ask("DELETE", `participants/${code.toLowerCase()}`);
   const isGone = async () => {
@@ -107,10 +120,21 @@ test("a backup that is made while takes arrive restores onto a new server, and a
 
 test("a study is deleted after its date, which cannot be set in the past", async () => {
   const server = await serve();
-  const [due, kept] = [await newStudy(server, { delete_after: "2199-01-01" }), await newStudy(server, { delete_after: "2201-01-01" })];
+  const [due, kept] = [
+    await newStudy(server, { delete_after: "2199-01-01" }),
+    await newStudy(server, { delete_after: "2201-01-01" }),
+  ];
   await expect(kept.setPlan({ delete_after: "2020-01-01" })).rejects.toThrow("has passed");
   await server.stop();
-  const later = await serve({ data: server.data, port: server.port, env: { LD_PRELOAD: process.env.FAKETIME_LIBRARY, FAKETIME: "@2200-01-01 00:00:00", FAKETIME_DONT_FAKE_MONOTONIC: "1" } });
+  const later = await serve({
+    data: server.data,
+    port: server.port,
+    env: {
+      LD_PRELOAD: process.env.FAKETIME_LIBRARY,
+      FAKETIME: "@2200-01-01 00:00:00",
+      FAKETIME_DONT_FAKE_MONOTONIC: "1",
+    },
+  });
   const code = async ({ owner }) => (await owner.raw("GET", "notice").catch(() => ({}))).json?.code;
   await expect.poll(() => code(due)).toBe("deleted");
   expect((await kept.owner.raw("GET", "notice")).status).toBe(200);
@@ -127,11 +151,16 @@ test("two replicas on PostgreSQL and S3 give a reader every event, erase togethe
     const { owner, people } = await twoPeople(own);
     handwave("backup", backup, "--data", own.data);
     await own.stop();
-    await promisify(execFile)(BINARY, ["restore", backup, "--data", scratch(), ...place.args], { env: { ...process.env, ...place.env } });
+    await promisify(execFile)(BINARY, ["restore", backup, "--data", scratch(), ...place.args], {
+      env: { ...process.env, ...place.env },
+    });
     const [here, there] = servers.map((replica) => owner.at(replica.url));
     expect(Object.keys(await exportOf(there, {})).filter((name) => name.endsWith(".wav"))).toHaveLength(2);
     await here.ask("DELETE", `participants/${people[0].participant.person}`);
     expect(changesOf(await there.pull(), "clip-added").map((it) => it.clip)).toEqual([people[1].take.clip]);
-    expect(await Promise.all(people.map(({ take }) => storage.has(`${owner.study}/${take.hash}`)))).toEqual([false, true]);
+    expect(await Promise.all(people.map(({ take }) => storage.has(`${owner.study}/${take.hash}`)))).toEqual([
+      false,
+      true,
+    ]);
   });
 });

@@ -33,7 +33,8 @@ export function client(url, { key, study, person, id }) {
   const raw = (method, route, ...rest) => call(url, key, method, `studies/${study}${route && `/${route}`}`, ...rest);
   const ask = async (...args) => {
     const { status, json, bytes } = await raw(...args);
-    if (status >= 300) throw Object.assign(new Error(`${args[0]} ${args[1]}: ${status} ${bytes}`), { code: json?.code });
+    if (status >= 300)
+      throw Object.assign(new Error(`${args[0]} ${args[1]}: ${status} ${bytes}`), { code: json?.code });
     return json ?? bytes;
   };
   const event = (change, author = person) => ({ id: newId(), author, change });
@@ -47,7 +48,14 @@ export function client(url, { key, study, person, id }) {
     event,
     at: (url) => client(url, self),
     /** The codes of the changes that were refused. */
-    tries: async (...changes) => (await ask("POST", "events", changes.map((it) => event(it)))).refused.map((it) => it.code),
+    tries: async (...changes) =>
+      (
+        await ask(
+          "POST",
+          "events",
+          changes.map((it) => event(it)),
+        )
+      ).refused.map((it) => it.code),
     async send(events, route = "events") {
       const { refused } = await ask("POST", route, events);
       if (refused.length > 0) throw new Error(JSON.stringify(refused));
@@ -55,7 +63,7 @@ export function client(url, { key, study, person, id }) {
     push: (...changes) => self.send(changes.map((change) => event(change))),
     /** Adds to `reader.events` whatever is new, and returns them all. */
     async pull(reader = { epoch: "", next: 0, events: [] }) {
-      for (let last = Infinity; reader.next < last; ) {
+      for (let last = Infinity; reader.next < last;) {
         const page = await ask("GET", `events?epoch=${reader.epoch}&after=${reader.next}`);
         reader.events = (page.epoch === reader.epoch ? reader.events : []).concat(page.events);
         [reader.epoch, reader.next, last] = [page.epoch, page.next, page.last];
@@ -72,9 +80,17 @@ export function client(url, { key, study, person, id }) {
       return joined;
     },
     /** A take that has not been sent: its bytes, its events, and how to send it. */
-    take(label, wav = takeWav()) {
+    take(label, wav = takeWav(), carrierHz = 19e3) {
       const [hash, clip, frames] = [sha256(wav), newId(), (wav.length - 44) / 4];
-      const recording = { hash, origin: "microphone", sample_rate_hz: RATE_HZ, frames, channel: 0, carrier_hz: 19e3, clipped: false };
+      const recording = {
+        hash,
+        origin: "microphone",
+        sample_rate_hz: wav.readUInt32LE(24),
+        frames,
+        channel: 0,
+        carrier_hz: carrierHz,
+        clipped: false,
+      };
       const events = [
         event({ "recording-added": { recording, participant: person } }),
         event({ "clip-added": { clip, recording: hash, span: { start: 0, end: frames } } }),
@@ -84,7 +100,9 @@ export function client(url, { key, study, person, id }) {
       take.send = async (by = self) => (await by.ask("PUT", `recordings/${hash}`, wav), await by.send(events), take);
       return take;
     },
-    label: (clip, label) => ({ "label-set": { clip, layer: { annotator: person }, verdict: { class: label }, how: "unaided" } }),
+    label: (clip, label) => ({
+      "label-set": { clip, layer: { annotator: person }, verdict: { class: label }, how: "unaided" },
+    }),
   };
   return self;
 }
@@ -95,8 +113,11 @@ export async function newStudy(server, plan = {}) {
   const owner = client(url, (await call(url, server.admin, "POST", "studies", { name: "A test" })).json);
   const classes = LABELS.map(newId);
   const tasks = LABELS.map((title, at) => ({ class: classes[at], title }));
-  const setPlan = (more) => owner.push({ "plan-set": { name: "A test", tasks, takes: 1, take_secs: 2, ...plan, ...more } });
-  await owner.push(...LABELS.map((name, at) => ({ "class-set": { id: classes[at], class: { name, key: `${at + 1}` } } })));
+  const setPlan = (more) =>
+    owner.push({ "plan-set": { name: "A test", tasks, takes: 1, take_secs: 2, ...plan, ...more } });
+  await owner.push(
+    ...LABELS.map((name, at) => ({ "class-set": { id: classes[at], class: { name, key: `${at + 1}` } } })),
+  );
   await setPlan();
   return { owner, classes, setPlan, invitation: await owner.invite("invitation") };
 }
@@ -107,7 +128,10 @@ const tones = new Map();
 export function takeWav(secs = 0.5) {
   if (!tones.has(secs)) {
     const wave = (hz, n) => Math.sin((2 * Math.PI * hz * n) / RATE_HZ);
-    const samples = Float32Array.from({ length: secs * RATE_HZ }, (_, n) => 0.1 * wave(19e3, n) + 0.004 * wave(19_100, n) * wave(0.5 / secs, n) ** 8);
+    const samples = Float32Array.from(
+      { length: secs * RATE_HZ },
+      (_, n) => 0.1 * wave(19e3, n) + 0.004 * wave(19_100, n) * wave(0.5 / secs, n) ** 8,
+    );
     tones.set(secs, Buffer.concat([wavHeader(samples.byteLength, RATE_HZ, 32), Buffer.from(samples.buffer)]));
   }
   const wav = Buffer.from(tones.get(secs));
@@ -119,13 +143,24 @@ export function takeWav(secs = 0.5) {
 /** Mono: integers of 16 bits, or floats of 32. */
 export function wavHeader(bytes, rateHz, bits) {
   const header = Buffer.from("RIFF....WAVEfmt ....................data....");
-  const fields = { 4: 36 + bytes, 16: 16, 20: (bits === 32 ? 3 : 1) + (1 << 16), 24: rateHz, 28: (rateHz * bits) / 8, 32: bits / 8 + (bits << 16), 40: bytes };
+  const fields = {
+    4: 36 + bytes,
+    16: 16,
+    20: (bits === 32 ? 3 : 1) + (1 << 16),
+    24: rateHz,
+    28: (rateHz * bits) / 8,
+    32: bits / 8 + (bits << 16),
+    40: bytes,
+  };
   Object.entries(fields).forEach(([at, value]) => header.writeUInt32LE(value, Number(at)));
   return header;
 }
 
 export const filesIn = (folder) =>
-  fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((it) => it.isFile()).map((it) => path.join(it.parentPath, it.name));
+  fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((it) => it.isFile())
+    .map((it) => path.join(it.parentPath, it.name));
 
 /** The traces, of those given, that any file in a folder has in its name or its bytes. Ids count in either form. */
 export function tracesIn(folder, traces) {

@@ -70,9 +70,17 @@ export function beginningOf(file, secs) {
  * Starts a server, on a free port and with new data unless told otherwise. `log` gathers its standard error, and
  * `within` is a command to run it under.
  */
-export async function serve({ data = scratch(), port = 0, args = [], env = {}, within = [] } = {}) {
-  const [command, ...rest] = [...within, BINARY, "serve", "--listen", `127.0.0.1:${port}`, "--data", data, ...args];
-  const child = spawn(command, [...rest.map(String), "--json"], { env: { ...process.env, ...env } });
+export async function serve({
+  data = scratch(),
+  port = 0,
+  args = [],
+  env = {},
+  within = [],
+  binary = BINARY,
+  cwd,
+} = {}) {
+  const [command, ...rest] = [...within, binary, "serve", "--listen", `127.0.0.1:${port}`, "--data", data, ...args];
+  const child = spawn(command, [...rest.map(String), "--json"], { cwd, env: { ...process.env, ...env } });
   const [log, exited] = [[], once(child, "exit")];
   readline.createInterface(child.stderr).on("line", (line) => log.push(line));
   const failed = once(child, "close").then(() => Promise.reject(new Error(`the server stopped: ${log.join("\n")}`)));
@@ -80,7 +88,17 @@ export async function serve({ data = scratch(), port = 0, args = [], env = {}, w
   const [line] = await Promise.race([once(readline.createInterface(child.stdout), "line"), failed]);
   const { url, local_url: localUrl, admin_link: adminLink } = JSON.parse(line);
   const stop = async (signal) => (child.kill(signal), (await exited)[0]);
-  return { url, localUrl, adminLink, admin: adminLink?.split("key=")[1], data, port: new URL(localUrl).port, pid: child.pid, log, stop };
+  return {
+    url,
+    localUrl,
+    adminLink,
+    admin: adminLink?.split("key=")[1],
+    data,
+    port: new URL(localUrl).port,
+    pid: child.pid,
+    log,
+    stop,
+  };
 }
 
 const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
@@ -96,13 +114,24 @@ export function launch({ args = [], env = {}, profile, ...context } = {}) {
   return profile ? chromium.launchPersistentContext(profile, { ...options, ...context }) : chromium.launch(options);
 }
 
-export function launchFirefox({ env = {} } = {}) {
-  return firefox.launch({
+export async function launchFirefox({ env = {} } = {}) {
+  const browser = await firefox.launch({
     channel: "moz-firefox",
     executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
     env: { ...process.env, ...env },
-    firefoxUserPrefs: { "media.navigator.permission.disabled": true, "media.navigator.streams.fake": false, "media.cubeb.sandbox": false, "media.autoplay.default": 0 },
+    firefoxUserPrefs: {
+      "media.navigator.permission.disabled": true,
+      "media.navigator.streams.fake": false,
+      "media.cubeb.sandbox": false,
+      "media.autoplay.default": 0,
+    },
   });
+  // Playwright sends commands for emulation that Firefox ESR lacks, and no test there needs them.
+  const session = browser._connection.toImpl(browser)._browserSession;
+  const send = session.send.bind(session);
+  session.send = (command, ...rest) =>
+    command.startsWith("emulation.") ? Promise.resolve({}) : send(command, ...rest);
+  return browser;
 }
 
 /** The same numbers from 0 to 1 for the same seed. */

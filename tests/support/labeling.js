@@ -45,14 +45,21 @@ export async function keys(page, ...names) {
 export async function timeKeys(page, count, pauseMs = 120) {
   await page.evaluate(() => {
     window.drawn = () => document.querySelector(".detail canvas").dataset.drawn;
-    window.timing ??= !addEventListener("keydown", (event) => {
-      const before = window.drawn();
-      window.took = new Promise((done) => {
-        // A task after an animation frame runs once that frame has been painted.
-        const look = () => (window.drawn() && window.drawn() !== before ? setTimeout(() => done(performance.now() - event.timeStamp)) : requestAnimationFrame(look));
-        requestAnimationFrame(look);
-      });
-    }, { capture: true });
+    window.timing ??= !addEventListener(
+      "keydown",
+      (event) => {
+        const before = window.drawn();
+        window.took = new Promise((done) => {
+          // A task after an animation frame runs once that frame has been painted.
+          const look = () =>
+            window.drawn() && window.drawn() !== before
+              ? setTimeout(() => done(performance.now() - event.timeStamp))
+              : requestAnimationFrame(look);
+          requestAnimationFrame(look);
+        });
+      },
+      { capture: true },
+    );
   });
   const times = [];
   for (let key = 0; key < count; key++) {
@@ -75,7 +82,11 @@ export async function killWhileLabelling(url, folder, kills) {
       await addLabels(page, [..."123456789"]);
     } else {
       const { table } = await exported(page, "Data set", () => page.getByLabel("With the audio").uncheck());
-      const stored = new Map(table("labels.csv").filter((row) => row.layer === "annotator").map((row) => [row.clip, row.label]));
+      const stored = new Map(
+        table("labels.csv")
+          .filter((row) => row.layer === "annotator")
+          .map((row) => [row.clip, row.label]),
+      );
       shown.forEach((label, clip) => stored.get(clip) === label || missing.add(clip));
     }
     if (round === kills) return (await context.close(), { shown: shown.size, missing: missing.size });
@@ -83,10 +94,17 @@ export async function killWhileLabelling(url, folder, kills) {
     await page.getByRole("combobox", { name: "State" }).selectOption("unlabelled");
     await expect(tags(page).first()).not.toHaveClass(/\blabelled/);
     await page.getByRole("listbox").focus();
-    page.on("console", (message) => message.text().startsWith("saved ") && shown.set(...message.text().split(" ").slice(1)));
+    page.on(
+      "console",
+      (message) => message.text().startsWith("saved ") && shown.set(...message.text().split(" ").slice(1)),
+    );
     await page.evaluate(() => {
-      const tell = (tag) => (tag.dataset.told ??= console.log(`saved ${tag.parentElement.id.slice(5)} ${tag.textContent}`) ?? "");
-      new MutationObserver(() => document.querySelectorAll(".cell .tag.labelled").forEach(tell)).observe(document.body, { subtree: true, attributeFilter: ["class"] });
+      const tell = (tag) =>
+        (tag.dataset.told ??= console.log(`saved ${tag.parentElement.id.slice(5)} ${tag.textContent}`) ?? "");
+      new MutationObserver(() => document.querySelectorAll(".cell .tag.labelled").forEach(tell)).observe(
+        document.body,
+        { subtree: true, attributeFilter: ["class"] },
+      );
     });
     const typing = (async () => {
       for (;;) await page.keyboard.press(`${1 + Math.floor(9 * random())}`, { delay: 40 * random() });

@@ -75,14 +75,26 @@ export async function cuts(count) {
     const people = await Promise.all(Array.from({ length: count }, () => invitation.join()));
     const takes = people.map((participant) => participant.take(classes[0]));
     for (const [at, { key, study }] of people.entries()) {
-      const [route, body] = at % 2 ? [`PUT /api/studies/${study}/recordings/${takes[at].hash}`, takes[at].wav] : [`POST /api/studies/${study}/events`, Buffer.from(JSON.stringify(takes[at].events))];
-      const socket = net.connect(server.port, "127.0.0.1").on("error", () => {}).resume();
-      socket.write(`${route} HTTP/1.1\r\nhost: x\r\nauthorization: Bearer ${key}\r\ncontent-length: ${body.length}\r\n\r\n`);
+      const [route, body] =
+        at % 2
+          ? [`PUT /api/studies/${study}/recordings/${takes[at].hash}`, takes[at].wav]
+          : [`POST /api/studies/${study}/events`, Buffer.from(JSON.stringify(takes[at].events))];
+      const socket = net
+        .connect(server.port, "127.0.0.1")
+        .on("error", () => {})
+        .resume();
+      socket.write(
+        `${route} HTTP/1.1\r\nhost: x\r\nauthorization: Bearer ${key}\r\ncontent-length: ${body.length}\r\n\r\n`,
+      );
       await once(socket.end(body.subarray(0, Math.floor(random() * body.length))), "close");
     }
-    const leftovers = filesIn(path.join(server.data, "recordings")).length + changesOf(await owner.pull(), "clip-added").length;
+    const leftovers =
+      filesIn(path.join(server.data, "recordings")).length + changesOf(await owner.pull(), "clip-added").length;
     for (const take of takes) await Promise.all([take.send(), take.send()]);
-    const found = await audit(owner, takes.flatMap((take) => take.events));
+    const found = await audit(
+      owner,
+      takes.flatMap((take) => take.events),
+    );
     return { ...found, halves: found.halves + leftovers };
   } finally {
     await server.stop();
@@ -92,11 +104,24 @@ export async function cuts(count) {
 /** Runs a server on a small disk of its own, fills that to the last byte, and then frees it again. */
 export async function fullDisk() {
   const data = scratch();
-  const mount = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=24m small "$0" && exec "$@"', data];
+  const mount = [
+    "unshare",
+    "--user",
+    "--map-root-user",
+    "--mount",
+    "sh",
+    "-c",
+    'mount -t tmpfs -o size=24m small "$0" && exec "$@"',
+    data,
+  ];
   const server = await serve({ data, within: mount });
   try {
     const { owner, invitation, classes } = await newStudy(server);
-    const [participant, annotator, ballast] = [await invitation.join(), await owner.invite("annotator"), `/proc/${server.pid}/root${data}/ballast`];
+    const [participant, annotator, ballast] = [
+      await invitation.join(),
+      await owner.invite("annotator"),
+      `/proc/${server.pid}/root${data}/ballast`,
+    ];
     const [first, acknowledged, waiting, codes] = [await participant.take(classes[0]).send(), [], [], new Set()];
     const attempt = (events, send) =>
       send().then(
@@ -112,7 +137,10 @@ export async function fullDisk() {
       } catch (error) {
         if (error.code !== "ENOSPC") throw error;
       }
-      const [take, label] = [participant.take(classes[0]), annotator.event(annotator.label(first.clip, classes[round % 3]))];
+      const [take, label] = [
+        participant.take(classes[0]),
+        annotator.event(annotator.label(first.clip, classes[round % 3])),
+      ];
       await attempt(take.events, take.send);
       await attempt([label], () => annotator.send([label]));
     }
@@ -120,7 +148,11 @@ export async function fullDisk() {
     fs.rmSync(ballast);
     for (const { events, send } of waiting) await send().then(() => acknowledged.push(...events));
     const after = await audit(owner, acknowledged);
-    return { refused, codes: [...codes], ...Object.fromEntries(Object.keys(after).map((key) => [key, after[key] + whileFull[key]])) };
+    return {
+      refused,
+      codes: [...codes],
+      ...Object.fromEntries(Object.keys(after).map((key) => [key, after[key] + whileFull[key]])),
+    };
   } finally {
     await server.stop();
   }
@@ -151,5 +183,10 @@ export async function writeToBoth(servers, secs) {
   const [read, acknowledged] = [await study.owner.pull(reader), writers.flatMap((writer) => writer.acknowledged)];
   const ids = new Set(read.map((event) => event.id));
   const isInOrder = JSON.stringify(read) === JSON.stringify(await at(servers[1]).owner.pull());
-  return { written: writers.map((writer) => writer.acknowledged.length), missed: acknowledged.filter((event) => !ids.has(event.id)).length, isInOrder, ...(await audit(study.owner, acknowledged)) };
+  return {
+    written: writers.map((writer) => writer.acknowledged.length),
+    missed: acknowledged.filter((event) => !ids.has(event.id)).length,
+    isInOrder,
+    ...(await audit(study.owner, acknowledged)),
+  };
 }

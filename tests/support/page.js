@@ -29,11 +29,17 @@ export const test = base.extend({
       const loop = described && (await startLoop(described));
       if (loop) cleanUps.push(loop.stop);
       const start = inFirefox ? launchFirefox : launch;
-      const browser = await start({ args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args, env: loop?.env, profile });
+      const browser = await start({
+        args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args,
+        env: loop?.env,
+        profile,
+        serviceWorkers: "block",
+      });
       cleanUps.push(() => browser.close());
-      // Debian's Firefox cannot be told which of these to pretend to have.
-      const asItIs = inFirefox ? { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null } : {};
-      const page = await (profile ? browser : await browser.newContext({ ...asItIs, ...options })).newPage();
+      // The service worker would download the whole site in the middle of every test.
+      const page = await (
+        profile ? browser : await browser.newContext({ serviceWorkers: "block", ...options })
+      ).newPage();
       page.on("pageerror", (error) => errors.push(error.message));
       await before?.(page);
       await page.goto(new URL(address, site).href);
@@ -74,6 +80,9 @@ export async function startSimulated(page) {
     )
     .toBe(255);
 }
+
+export const perform = (page, name) =>
+  page.getByRole("group", { name: "Have the simulated hand do" }).getByRole("button", { name, exact: true }).click();
 
 /** Drops a file on the page as a file manager would. */
 export async function drop(page, ...files) {
@@ -132,11 +141,16 @@ export async function exported(page, format = "Data set", choose = async () => {
   await choose();
   const file = await download(page, "Export ZIP");
   const files = unzipSync(fs.readFileSync(file));
-  const cells = (line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map((it) => it[1]?.replaceAll('""', '"') ?? it[2]);
+  const cells = (line) =>
+    [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map((it) => it[1]?.replaceAll('""', '"') ?? it[2]);
   const table = (name) => {
     const [header, ...rows] = strFromU8(files[name]).trim().split("\n").map(cells);
     return rows.map((row) => Object.fromEntries(header.map((column, at) => [column, row[at]])));
   };
-  const events = () => strFromU8(files["events.jsonl"]).trim().split("\n").map((line) => JSON.parse(line));
+  const events = () =>
+    strFromU8(files["events.jsonl"])
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   return { file, files, table, events };
 }

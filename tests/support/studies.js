@@ -22,7 +22,10 @@ export function followPrompts(page, skips = () => false) {
       before = cue;
     }).observe(document.body, { subtree: true, childList: true, characterData: true });
   };
-  page.on("console", (message) => message.text().startsWith("go ") && !skips(takes++) && page.loop.perform(message.text().slice(3)));
+  page.on(
+    "console",
+    (message) => message.text().startsWith("go ") && !skips(takes++) && page.loop.perform(message.text().slice(3)),
+  );
   page.on("load", () => page.evaluate(watch).catch(() => {}));
   return page.evaluate(watch);
 }
@@ -34,7 +37,10 @@ export async function codeOf(page, timeout = 90_000) {
 
 /** The bytes of everything that a page has asked its server for, as Brotli. */
 export async function downloaded(addresses) {
-  const size = async (address) => Number((await fetch(address, { method: "HEAD", headers: { "accept-encoding": "br" } })).headers.get("content-length"));
+  const size = async (address) =>
+    Number(
+      (await fetch(address, { method: "HEAD", headers: { "accept-encoding": "br" } })).headers.get("content-length"),
+    );
   return (await Promise.all([...new Set(addresses)].map(size))).reduce((sum, bytes) => sum + bytes, 0);
 }
 
@@ -48,7 +54,9 @@ export function storedIn(page) {
       for (const store of database.objectStoreNames) {
         const values = await result(database.transaction(store).objectStore(store).getAll());
         found.text += await result(database.transaction(store).objectStore(store).getAllKeys());
-        found.text += values.map((value) => (value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value)));
+        found.text += values.map((value) =>
+          value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value),
+        );
         if (store === "recordings") found.recordings += values.length;
       }
       database.close();

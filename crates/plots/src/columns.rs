@@ -18,6 +18,7 @@ pub struct Point {
     /// The waveform's extremes: the echo against the carrier for sonar, and the audio itself for scratch input.
     pub wave: [f32; 2],
     pub speed_mps: f32,
+    pub quick_mps: f32,
     pub approach_m: f32,
 }
 
@@ -69,7 +70,12 @@ impl Columns {
             self.phase.extend(colours::phase(level, turns));
         }
         let wave = frame.wave.map(|value| value / frame.carrier_power.sqrt().max(1e-9));
-        self.points.push(Point { wave, speed_mps: frame.speed_mps, approach_m: frame.approach_m });
+        self.points.push(Point {
+            wave,
+            speed_mps: frame.speed_mps,
+            quick_mps: frame.quick_mps,
+            approach_m: frame.approach_m,
+        });
     }
 
     fn mel(&mut self, frame: &MelFrame<'_>) {

@@ -4,6 +4,7 @@
 pub mod evaluate;
 mod features;
 mod file;
+pub mod insight;
 mod model;
 mod network;
 mod templates;

@@ -25,7 +25,7 @@ pub(crate) fn fits(recipe: &Recipe, len: usize) -> bool {
 }
 
 /// The values in one frame of a template.
-fn width(recipe: &Recipe) -> usize {
+pub(crate) fn width(recipe: &Recipe) -> usize {
     match &recipe.front {
         Front::Bands(Bands { analysis: Analysis::Sonar(sonar), .. }) => sonar.bands,
         front => front.shape(View::Magnitude)[1],

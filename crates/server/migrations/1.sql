@@ -67,3 +67,12 @@ CREATE TABLE models (
   tainted BIGINT NOT NULL,
   file BYTEA NOT NULL
 );
+
+-- When each phone of a class may sound, in milliseconds since 1970. Carrier 0 is all of them, for a sound check.
+CREATE TABLE turns (
+  link TEXT PRIMARY KEY,
+  study TEXT NOT NULL,
+  carrier BIGINT NOT NULL,
+  starts BIGINT NOT NULL,
+  ends BIGINT NOT NULL
+);

@@ -25,6 +25,8 @@ pub async fn asset(State(site): State<&'static [Asset]>, uri: Uri, request: Head
     let headers = [
         (header::ETAG, tag.as_str()),
         (header::CACHE_CONTROL, "no-cache"),
+        // For pages elsewhere that import handwave.js. The site's files are public; the API is not among them.
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (header::VARY, "accept-encoding"),
         (header::CONTENT_TYPE, mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream")),
     ];

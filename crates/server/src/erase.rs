@@ -107,7 +107,7 @@ impl Hub {
     pub(crate) async fn delete(&self, study: Id) -> Result<(), Failure> {
         let mut locked = self.lock(study).await?;
         locked.doom(format!("{MARK}{}", new_id())).await?;
-        let tables = ["files", "pages", "models"].map(|table| format!("DELETE FROM {table} WHERE study = $1"));
+        let tables = ["files", "pages", "models", "turns"].map(|table| format!("DELETE FROM {table} WHERE study = $1"));
         let others = [
             "INSERT INTO doomed SELECT study || '/' || hash FROM files WHERE study = $1 ON CONFLICT DO NOTHING",
             "UPDATE links SET ended = CASE WHEN ended = '' THEN 'deleted' ELSE ended END, person = '', name = '' WHERE study = $1",

@@ -21,7 +21,7 @@ use tokio::{
 use crate::Failure;
 
 /// Only so many files pass through memory at once.
-const PUTS_AT_ONCE: usize = 24;
+const PUTS_AT_ONCE: usize = 16;
 /// A larger one goes in parts.
 const WHOLE_BYTES: u64 = 8 << 20;
 /// Uploads stop when this much of the disk is left, or a twentieth of it, so that the database can still erase.

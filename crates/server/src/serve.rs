@@ -24,6 +24,8 @@ use crate::{Asset, Certificate, Failure, Hub, assets::asset, routes};
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
 /// How long requests that are under way may take to finish.
+/// For each connection. The usual 400 kB add up when hundreds upload at once.
+const BUFFER_BYTES: usize = 48 << 10;
 const GRACE: Duration = Duration::from_secs(10);
 
 pub struct Site {
@@ -103,7 +105,9 @@ pub async fn serve(
             }
             None => None,
         };
-    let server = axum_server::from_tcp(listener)?.acceptor(axum_server::accept::NoDelayAcceptor).handle(handle.clone());
+    let mut server =
+        axum_server::from_tcp(listener)?.acceptor(axum_server::accept::NoDelayAcceptor).handle(handle.clone());
+    server.http_builder().http1().max_buf_size(BUFFER_BYTES);
     let serving = async {
         match tls {
             Some(config) => {

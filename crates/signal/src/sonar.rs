@@ -1,5 +1,7 @@
 //! From baseband to sonar frames: the echo's spectrum, its noise floor, and the hand's motion.
 
+use std::f32::consts::TAU;
+
 use num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,8 @@ const FAINTEST_MOTION: f32 = 1e-6;
 const SLOW_MPS: f32 = 0.2;
 /// Speed reads 0 below this activity, so that noise does not add up to a distance.
 const MOVING_DB: f32 = 14.0;
+/// An echo's own phase is trusted when it has this many times the power of all the noise.
+const QUICK_OVER_NOISE: f32 = 2.0;
 
 /// The Doppler shift of a bin, positive toward the device.
 pub fn shift_hz(bin: usize) -> f32 {
@@ -64,7 +68,10 @@ pub struct SonarFrame {
     pub activity_db: f32,
     /// The echo's power-weighted mean speed, positive toward the device.
     pub speed_mps: f32,
-    /// The sum of that speed since the stream began: how much nearer the hand is.
+    /// The speed in the last hundredth of a second alone, from how far the echo's phase has turned. It is rougher,
+    /// and half a window sooner. For a faint echo it is `speed_mps`.
+    pub quick_mps: f32,
+    /// The sum of `speed_mps` since the stream began: how much nearer the hand is.
     pub approach_m: f32,
     /// The least and greatest value of the echo's waveform since the last frame.
     pub wave: [f32; 2],
@@ -92,6 +99,7 @@ impl Sonar {
             carrier_power: 0.0,
             activity_db: 0.0,
             speed_mps: 0.0,
+            quick_mps: 0.0,
             approach_m: 0.0,
             wave: [0.0; 2],
         };
@@ -116,7 +124,11 @@ impl Sonar {
         self.pending.push(sample.echo);
         if self.pending.len() == self.pending.capacity() {
             self.meter.frame.wave = extremes(self.pending.iter().map(|echo| echo.re));
-            self.stft.push(&self.pending, |spectrum| on_frame(self.meter.measure(spectrum, sample.carrier_power)));
+            self.stft.push(&self.pending, |spectrum| {
+                self.meter.measure(spectrum, sample.carrier_power);
+                self.meter.hasten(&self.pending, self.noise_bandwidth_hz);
+                on_frame(&self.meter.frame);
+            });
             self.pending.clear();
         }
     }
@@ -137,7 +149,7 @@ struct Meter {
 }
 
 impl Meter {
-    fn measure(&mut self, spectrum: &[Complex32], carrier_power: f32) -> &SonarFrame {
+    fn measure(&mut self, spectrum: &[Complex32], carrier_power: f32) {
         let frame = &mut self.frame;
         frame.spectrum.copy_from_slice(&spectrum[FFT_LEN / 2 - CENTRE_BIN..][..BINS]);
         frame.carrier_power = carrier_power;
@@ -170,6 +182,15 @@ impl Meter {
         frame.activity_db = power_to_db(1.0 + active / reference);
         frame.speed_mps = if power_to_db(moving / reference) > MOVING_DB { momentum / moving } else { 0.0 };
         frame.approach_m += frame.speed_mps / FRAME_RATE_HZ as f32;
-        frame
+    }
+
+    fn hasten(&mut self, echo: &[Complex32], noise_bandwidth_hz: f32) {
+        let (frame, rate_hz) = (&mut self.frame, BASEBAND_RATE_HZ as f32);
+        let turn = echo.windows(2).map(|pair| pair[1] * pair[0].conj()).sum::<Complex32>() / echo.len() as f32;
+        let least =
+            (QUICK_OVER_NOISE * frame.noise * rate_hz / noise_bandwidth_hz).max(FAINTEST_MOTION * frame.carrier_power);
+        let mps_per_hz = self.speeds[CENTRE_BIN + 1] / BIN_HZ;
+        frame.quick_mps =
+            if turn.norm_sqr() > least * least { turn.arg() / TAU * rate_hz * mps_per_hz } else { frame.speed_mps };
     }
 }

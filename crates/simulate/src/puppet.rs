@@ -83,6 +83,12 @@ impl Puppet {
         }
     }
 
+    /// From now on it moves like the person with this number, or for 0 like a typical one, and takes so many times as long.
+    pub fn mime(&mut self, person: u64, slowness: f32) {
+        let own = if person == 0 { Person::TYPICAL } else { Sitting::new(self.sitting.set, person, 0).person };
+        self.sitting.person = Person { slowness: own.slowness * slowness, ..own };
+    }
+
     /// Starts a gesture, after any that are still under way.
     pub fn perform(&mut self, label: &str) {
         match self.sitting.set.act(label) {

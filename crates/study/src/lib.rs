@@ -21,6 +21,7 @@ pub mod queue;
 pub mod run;
 mod standing;
 mod state;
+pub mod turns;
 
 pub use classes::{Class, Classes};
 pub use coach::{Coach, Prompt};

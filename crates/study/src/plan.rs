@@ -23,6 +23,10 @@ pub struct Plan {
     pub cap: u32,
     pub questions: Vec<Question>,
     pub closed: bool,
+    /// Whether all take part in one room, so that their phones must take turns to sound.
+    pub classroom: bool,
+    /// Whether the teacher has silenced those phones.
+    pub silenced: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,6 +152,13 @@ impl Plan {
                     .into(),
             ),
         ];
+        if self.classroom {
+            terms[2].1 = format!(
+                "Your teacher, and the class on the projector, with no name. It stays on your teacher's computer {kept}. \
+                 The model that the class's phones get holds an outline of each echo."
+            );
+            terms.remove(3);
+        }
         terms.extend((!self.contact.is_empty()).then(|| ("Contact", self.contact.clone())));
         terms
     }
@@ -187,6 +198,10 @@ impl Plan {
             (asks && !(1..=Self::MAX_TAKES).contains(&self.takes), "ask for 1 to 100 takes of each label"),
             (asks && !Self::TAKE_SECS.contains(&self.take_secs), "a take may last from 1 to 15 seconds"),
             (!day.is_empty() && !is_day, "write the deletion date as 2030-12-31"),
+            (
+                self.classroom && (self.signal != Signal::Sonar || !self.questions.is_empty()),
+                "a class records sonar only, and asks no questions",
+            ),
             (self.questions.len() > 50, "a study may have 50 questions"),
             (self.questions.iter().any(|it| it.text.trim().is_empty()), "every question needs a text"),
             (!self.questions.iter().all(has_choices), "a choice needs at least two answers"),

@@ -55,7 +55,7 @@ impl Run {
             .flat_map(round)
             .filter(|(round, task)| round >= counts.get(&task.class).unwrap_or(&0))
             .collect();
-        let practice = plan.tasks.iter().find(|task| !task.idle).filter(|_| !practised);
+        let practice = plan.tasks.iter().find(|task| !task.idle).filter(|_| !practised && !plan.classroom);
         let total = plan.tasks.len() * plan.takes as usize;
         Self {
             task: practice.or(left.first().map(|(_, task)| *task)).cloned(),

@@ -6,6 +6,8 @@
 
 use handwave_signal::fir::dot;
 
+use crate::Alignment;
+
 /// A path past a limit is only chosen where no other exists, and then pays this for each frame of excess.
 /// With hard limits the greedy search finds no path at all for many real pairs.
 const EXCESS_COST: f32 = 0.2;
@@ -48,7 +50,9 @@ impl Scaled {
 }
 
 #[derive(Clone, Copy)]
-struct Path {
+struct Path<T> {
+    /// Whatever the caller needs to follow it back.
+    trail: T,
     cost: f32,
     debt: f32,
     /// How much of the other side's frame the scaled frames have filled.
@@ -57,15 +61,13 @@ struct Path {
 
 /// The best of the paths offered, as the start of one kind of step.
 #[derive(Clone, Copy)]
-struct Best {
-    path: Path,
+struct Best<T> {
+    path: Path<T>,
     rank: f32,
 }
 
-impl Best {
-    const NONE: Self = Self { path: Path { cost: f32::INFINITY, debt: 0.0, run: 0.0 }, rank: f32::INFINITY };
-
-    fn offer(&mut self, path: Path, excess: f32) {
+impl<T> Best<T> {
+    fn offer(&mut self, path: Path<T>, excess: f32) {
         let rank = path.cost + EXCESS_AVERSION * excess;
         if rank < self.rank {
             *self = Self { path: Path { cost: path.cost + EXCESS_COST * excess, ..path }, rank };
@@ -75,43 +77,73 @@ impl Best {
 
 /// What later cells need of one: where to start a diagonal step, and a further scaled frame of either side.
 #[derive(Clone, Copy)]
-struct Cell {
-    diagonal: Best,
-    along: [Best; 2],
+struct Cell<T> {
+    diagonal: Best<T>,
+    along: [Best<T>; 2],
 }
 
 /// The distance between two gestures of at least one frame, made with the same scales. It is always finite.
 pub fn dsw(x: &Scaled, y: &Scaled, debt_limit: f32) -> f32 {
-    let nothing = Cell { diagonal: Best::NONE, along: [Best::NONE; 2] };
+    search(x, y, debt_limit, (), |(), _| ()).0
+}
+
+/// [`dsw`], with the pairs of frames that it matches.
+pub fn dsw_path(x: &Scaled, y: &Scaled, debt_limit: f32) -> Alignment {
+    let mut steps = Vec::new();
+    let (distance, last) = search(x, y, debt_limit, None, |before, pair| {
+        steps.push((before, pair));
+        Some(steps.len() - 1)
+    });
+    Alignment::backwards(distance, std::iter::successors(last, |&step| steps[step].0).map(|step| steps[step].1))
+}
+
+/// `step` makes the trail of a path that goes on to a pair of frames.
+fn search<T: Copy>(
+    x: &Scaled,
+    y: &Scaled,
+    debt_limit: f32,
+    start: T,
+    mut step: impl FnMut(T, [usize; 2]) -> T,
+) -> (f32, T) {
+    let none = Best { path: Path { trail: start, cost: f32::INFINITY, debt: 0.0, run: 0.0 }, rank: f32::INFINITY };
+    let nothing = Cell { diagonal: none, along: [none; 2] };
     let mut line = vec![nothing; y.frames().len() + 1];
     line[0].diagonal.path.cost = 0.0;
-    let mut least = f32::INFINITY;
-    for (x_scaled, x_plain) in x.frames() {
+    let mut least = none.path;
+    for (row, (x_scaled, x_plain)) in x.frames().enumerate() {
         let mut diagonal = std::mem::replace(&mut line[0], nothing).diagonal.path;
         for (column, (y_scaled, y_plain)) in y.frames().enumerate() {
             let (above, mut cell) = (line[column + 1], nothing);
-            least = f32::INFINITY;
+            least = none.path;
             let sides =
                 [(x_scaled, y_plain, above.along[0].path, 1.0), (y_scaled, x_plain, line[column].along[1].path, -1.0)];
             for (side, (scaled, plain, along, sign)) in sides.into_iter().enumerate() {
                 for (frame, &scale) in scaled.chunks_exact(x.width).zip(&x.scales) {
                     let cost = (1.0 - dot(frame, plain)).max(0.0);
-                    let onward =
-                        Path { cost: along.cost + cost, debt: along.debt + sign * scale, run: along.run + scale };
+                    let onward = Path {
+                        cost: along.cost + cost,
+                        debt: along.debt + sign * scale,
+                        run: along.run + scale,
+                        ..along
+                    };
                     let across = Path {
                         cost: diagonal.cost + 2.0 * cost,
                         debt: diagonal.debt + sign * (scale - 1.0),
                         run: scale,
+                        ..diagonal
                     };
                     let path = if onward.cost < across.cost { onward } else { across };
+                    let path = Path { trail: step(path.trail, [row, column]), ..path };
                     let owed = (path.debt.abs() - debt_limit).max(0.0);
                     cell.diagonal.offer(path, owed);
                     cell.along[side].offer(path, owed + (path.run - 1.0).max(0.0));
-                    least = least.min(path.cost);
+                    if path.cost < least.cost {
+                        least = path;
+                    }
                 }
             }
             (diagonal, line[column + 1]) = (above.diagonal.path, cell);
         }
     }
-    least / (x.frames().len() + y.frames().len()) as f32
+    (least.cost / (x.frames().len() + y.frames().len()) as f32, least.trail)
 }

@@ -1,7 +1,7 @@
 use handwave_warp::{
     Scaled,
     cluster::{Scores, affinity_propagation},
-    dsw, euclidean,
+    dsw, dsw_path, euclidean, euclidean_path,
 };
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
@@ -21,6 +21,22 @@ fn slow_dtw(a: &[f32], b: &[f32]) -> f32 {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn paths_run_from_end_to_end_and_cost_the_distance(a in vec(0.0..1.0f32, 3..40), b in vec(0.0..1.0f32, 3..40)) {
+        let (a, b) = (&a[..a.len() / 3 * 3], &b[..b.len() / 3 * 3]);
+        let (x, y) = (Scaled::new(a, 3, &SCALES), Scaled::new(b, 3, &SCALES));
+        let (timed, sped) = (euclidean_path(a, b, 3), dsw_path(&x, &y, 2.0));
+        prop_assert_eq!((timed.distance, sped.distance), (euclidean(a, b, 3), dsw(&x, &y, 2.0)));
+        for pairs in [&timed.pairs, &sped.pairs] {
+            prop_assert_eq!((pairs[0], pairs[pairs.len() - 1]), ([0, 0], [a.len() / 3 - 1, b.len() / 3 - 1]));
+            prop_assert!(pairs.windows(2).all(|it| (0..2).map(|side| it[1][side] - it[0][side]).max() == Some(1)));
+        }
+        let cost = |[i, j]: [usize; 2]| (0..3).map(|at| (a[3 * i + at] - b[3 * j + at]).powi(2)).sum::<f32>().sqrt();
+        let steps = timed.pairs.windows(2).map(|it| cost(it[1]) * (it[1][0] + it[1][1] - it[0][0] - it[0][1]) as f32);
+        let mean = (2.0 * cost([0, 0]) + steps.sum::<f32>()) * 3.0 / (a.len() + b.len()) as f32;
+        prop_assert!((mean - timed.distance).abs() < 2e-3);
+    }
 
     #[test]
     fn dtw_finds_the_cheapest_path(a in vec(-1.0..1.0f32, 1..7), b in vec(-1.0..1.0f32, 1..7)) {

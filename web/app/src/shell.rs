@@ -10,14 +10,21 @@ use wasm_bindgen::prelude::*;
 
 use crate::{
     live::Live,
-    pages::{LivePage, TeachPage},
+    pages::{LessonsPage, LivePage, PlayPage, TeachPage},
     teacher::Teacher,
+    views::Presenter,
 };
 
 #[wasm_bindgen(module = "/src/studio.js")]
 extern "C" {
     #[wasm_bindgen(js_name = startStudio, catch)]
     async fn start_studio() -> Result<(), JsValue>;
+}
+
+#[wasm_bindgen(module = "/src/offline.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = keepOffline)]
+    fn keep_offline();
 }
 
 #[component]
@@ -34,6 +41,8 @@ pub fn Shell() -> impl IntoView {
     provide_context(Teacher::new(live, library, shelf, trainer));
 
     let page = Page::shown();
+    provide_context(Presenter::new(live, page));
+    keep_offline();
     let wants_studio = Memo::new(move |before: Option<&bool>| before == Some(&true) || page.get().is_studio());
     Effect::new(move || {
         if wants_studio.get() {
@@ -68,6 +77,8 @@ pub fn Shell() -> impl IntoView {
             {move || match page.get() {
                 Page::Live => LivePage().into_any(),
                 Page::Teach => TeachPage().into_any(),
+                Page::Lessons => LessonsPage().into_any(),
+                Page::Play => PlayPage().into_any(),
                 _ => ().into_any(),
             }}
             <div id="studio" />

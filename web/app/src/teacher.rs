@@ -104,6 +104,18 @@ impl Teacher {
         self.coach.set(Some((aim, coach)));
     }
 
+    /// What is asked for and whether it is due, for as long as the calling page is shown. Nobody would see it on another.
+    pub fn prompt(self) -> Memo<Option<(String, bool)>> {
+        on_cleanup(move || self.coach.set(None));
+        Memo::new(move |_| {
+            let (_, coach) = self.coach.get()?;
+            Some((
+                coach.prompt()?.label.clone(),
+                self.live.status.get() == Status::Listening && coach.is_ready(self.live.clock.get()),
+            ))
+        })
+    }
+
     pub fn redo(self) {
         self.takes.write_value().pop();
         self.coach.write().iter_mut().for_each(|(_, coach)| coach.redo(self.live.clock.get_untracked()));

@@ -1,6 +1,6 @@
 //! The worklet's blocks.
 
-use futures::{StreamExt, channel::mpsc};
+use futures::{FutureExt, StreamExt, channel::mpsc};
 use gloo::events::EventListener;
 use handwave_signal::{
     check::{LISTEN_SECS, Report, assess},
@@ -41,6 +41,12 @@ impl Blocks {
         let expected = self.expected.unwrap_or(position);
         self.expected = Some(position.max(expected) + channels[0].len() as f64);
         (channels, position > expected)
+    }
+
+    /// Drops the blocks that are waiting, so that the next is of the present.
+    pub fn skip(&mut self) {
+        while self.blocks.next().now_or_never().is_some() {}
+        self.expected = None;
     }
 
     /// Listens while the probe with this key plays.

@@ -45,6 +45,14 @@ impl Devices {
         Some(EventListener::new(&media_devices()?.into(), "devicechange", move |_| on_change()))
     }
 
+    /// The same, but only when the devices are then other than these.
+    pub fn watch_for_others(self, on_others: impl Fn() + Clone + 'static) -> Option<EventListener> {
+        Self::watch(move || {
+            let (known, on_others) = (self.clone(), on_others.clone());
+            wasm_bindgen_futures::spawn_local(async move { _ = (Self::list().await != known).then(on_others) });
+        })
+    }
+
     /// Whether this browser lets a page choose its speaker.
     pub fn can_choose_output() -> bool {
         get(&get(&get(&window(), "AudioContext"), "prototype"), "setSinkId").is_function()

@@ -2,11 +2,13 @@
 
 mod blocks;
 mod devices;
+mod guard;
 mod output;
 
 pub use blocks::{Blocks, LOST_MARGIN_DB};
 pub use devices::{Device, Devices};
 use gloo::{events::EventListener, timers::callback::Timeout, utils::window};
+pub use guard::{Alarm, IDLE_MS, guard};
 use handwave_signal::{check::Tuning, probe::Probe};
 use js_sys::{Array, Function, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
@@ -108,6 +110,11 @@ fn constraints(input: &str) -> Result<MediaStreamConstraints, JsValue> {
 impl Microphone {
     /// Call this from a tap or a key press. The port gives the blocks of `capture.js`, and is meant for a worker.
     pub async fn open(choice: &Choice) -> Result<(Self, MessagePort), OpenError> {
+        Self::open_with(choice, "capture.js").await
+    }
+
+    /// The same for a page that has the worklet at another address.
+    pub async fn open_with(choice: &Choice, worklet: &str) -> Result<(Self, MessagePort), OpenError> {
         if !window().is_secure_context() {
             return Err(OpenError::Insecure);
         }
@@ -123,7 +130,7 @@ impl Microphone {
                 .await
                 .map_err(|_| OpenError::Other("the chosen speaker is gone".into()))?;
         }
-        JsFuture::from(context.0.audio_worklet()?.add_module("capture.js")?).await?;
+        JsFuture::from(context.0.audio_worklet()?.add_module(worklet)?).await?;
         let options = AudioWorkletNodeOptions::new();
         options.set_channel_count(2);
         options.set_channel_count_mode(ChannelCountMode::Explicit);
@@ -159,6 +166,11 @@ impl Microphone {
         PROCESSING.iter().any(|name| get(&self.track.0.get_settings(), name).is_truthy())
     }
 
+    /// What the browser says of how it records.
+    pub fn settings(&self) -> JsValue {
+        self.track.0.get_settings().into()
+    }
+
     pub fn is_muted(&self) -> bool {
         self.track.0.muted()
     }
@@ -184,7 +196,12 @@ impl Microphone {
         Ok(key)
     }
 
-    /// Fades the tone in. It sounds until this is dropped.
+    /// Fades out what is playing, and keeps the microphone open.
+    pub fn silence(&mut self) {
+        self.sound = None;
+    }
+
+    /// Fades the tone in. It sounds until it is silenced or this is dropped.
     pub fn play_tone(&mut self, tuning: &Tuning) -> Result<(), OpenError> {
         self.sound = Some(Sound::tone(&self.context.0, tuning)?);
         Ok(())

@@ -9,7 +9,17 @@ use handwave_formats::{
 use handwave_wire::describe;
 use js_sys::{Array, Uint8Array};
 use send_wrapper::SendWrapper;
+use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
+
+#[wasm_bindgen]
+extern "C" {
+    /// An `ArrayBuffer`.
+    type Piece;
+
+    #[wasm_bindgen(method, catch)]
+    fn transfer(this: &Piece, len: u32) -> Result<JsValue, JsValue>;
+}
 
 /// Reads piece by piece, so that a long recording is never in memory whole.
 pub struct BlobReader {
@@ -46,6 +56,8 @@ impl Read for BlobReader {
         let bytes = Uint8Array::new(&bytes.map_err(|error| io::Error::other(describe(error)))?.into());
         let count = bytes.length() as usize;
         bytes.copy_to(&mut buffer[..count]);
+        // Frees it now. The collector would let hundreds of megabytes of these gather.
+        drop(bytes.buffer().unchecked_into::<Piece>().transfer(0));
         self.position += count as u64;
         Ok(count)
     }

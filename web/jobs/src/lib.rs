@@ -6,6 +6,7 @@ mod assist;
 mod clips;
 mod export;
 mod import;
+mod lessons;
 mod models;
 
 use std::error::Error;
@@ -31,6 +32,8 @@ pub async fn answer(request: Request, device: Result<&Device, &str>) {
 async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, Failure> {
     match request {
         Request::Import { files, known } => Ok(import::import(files, &known.unpack())),
+        Request::Sample => lessons::sample(),
+        Request::Explain { topic, model, clips } => lessons::explain(topic, &model, &clips),
         Request::Glance(file) => import::glance(&file.0),
         Request::Tile { audio, recording, place } => clips::tile(&audio.0, &recording, place),
         Request::Sound(excerpt) => clips::sound(&excerpt),

@@ -49,7 +49,7 @@ fn examples(clips: &[Labelled]) -> Result<(Vec<Example>, Vec<String>), Failure> 
     Ok((examples, warnings.into_iter().flatten().collect()))
 }
 
-fn load(file: &Js<Blob>) -> Result<Model, Failure> {
+pub fn load(file: &Js<Blob>) -> Result<Model, Failure> {
     if file.0.size() > Model::MAX_BYTES as f64 {
         return Err(handwave_recognize::ModelFileError::TooLarge.into());
     }

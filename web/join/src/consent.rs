@@ -14,6 +14,11 @@ pub fn ConsentForm(plan: Plan, on_consent: impl Fn(Consent) + 'static) -> impl I
     };
     let takes = plan.tasks.len() * plan.takes as usize;
     let minutes = ((takes + 1) as f64 * (COUNTDOWN_SECS + f64::from(plan.take_secs)) / 60.0).ceil() as usize;
+    let pace = if plan.classroom {
+        "each when it is your turn".into()
+    } else {
+        format!("in about {}", count(minutes, "minute"))
+    };
     let term = |(heading, text): (&'static str, String)| view! { <h2>{heading}</h2><p>{text}</p> };
     let agree = move |event: SubmitEvent| {
         event.prevent_default();
@@ -27,13 +32,13 @@ pub fn ConsentForm(plan: Plan, on_consent: impl Fn(Consent) + 'static) -> impl I
     };
     view! {
         <h1>{plan.name.clone()}</h1>
-        <p class="lead">{format!("{}, in about {}. You need no account.", count(takes, "short take"), count(minutes, "minute"))}</p>
+        <p class="lead">{format!("{}, {pace}. You need no account.", count(takes, "short take"))}</p>
         <p class="own">{plan.consent.clone()}</p>
         <section class="terms">{plan.terms().into_iter().map(term).collect_view()}</section>
         <form on:submit=agree>
-            {tick(of_age, "I am 18 or older, or my parent or guardian has agreed.")}
+            {tick(of_age, if plan.classroom { "My teacher has said that I may take part." } else { "I am 18 or older, or my parent or guardian has agreed." })}
             {tick(takes_part, "I have read this, and I agree to take part.")}
-            {tick(public, "My takes may be published. (You can take part without this.)")}
+            {(!plan.classroom).then(|| tick(public, "My takes may be published. (You can take part without this.)"))}
             <button class="primary" disabled=move || !(of_age.get() && takes_part.get())>"Continue"</button>
         </form>
     }

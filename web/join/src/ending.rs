@@ -18,7 +18,7 @@ pub fn withdrawal_link(ledger: Ledger) -> String {
 }
 
 #[component]
-pub fn Done(ledger: Ledger, has_model: bool) -> impl IntoView {
+pub fn Done(ledger: Ledger, has_model: Signal<bool>, is_class: bool) -> impl IntoView {
     let address: StoredValue<Address> = expect_context();
     let is_finished = move || ledger.study.read().participants.get(&ledger.author).is_some_and(|me| me.finished);
     if !untrack(is_finished) {
@@ -32,23 +32,26 @@ pub fn Done(ledger: Ledger, has_model: bool) -> impl IntoView {
         address.read_value().forget();
         drop(location().reload());
     };
-    let model = ledger
-        .remote
-        .get_value()
-        .filter(|_| has_model)
-        .map(|remote| format!("./#model={}.{}", remote.seat.study, remote.key));
+    let model = ledger.remote.get_value().map(|remote| format!("./#model={}.{}", remote.seat.study, remote.key));
+    let (invitation, sent) = match is_class {
+        true => (
+            "Try the class's model",
+            "Everything has arrived. Keep this page open, and the class's model will appear here.",
+        ),
+        false => ("Try the study's model", "Everything has arrived. You can close this page."),
+    };
     view! {
         <h1>"Thank you"</h1>
-        <p class="lead" role="status">{move || if is_sent.get() { "Everything has arrived. You can close this page." } else { "Please keep this page open until everything has been sent." }}</p>
+        <p class="lead" role="status">{move || if is_sent.get() { sent } else { "Please keep this page open until everything has been sent." }}</p>
         // People leave as soon as they have their code.
-        <Show when=move || is_sent.get() || is_stuck()>
+        <Show when=move || !is_class && (is_sent.get() || is_stuck())>
             <p>"Your completion code is"</p>
             <p class="code" data-testid="code">{completion_code(&ledger.author.to_string())}</p>
         </Show>
         <h2>"If you change your mind"</h2>
         <p>"Keep this link. It lets you erase everything that you gave."</p>
         <CopyField name="Withdrawal link" text=withdrawal_link(ledger) />
-        {model.map(|link| view! { <a class="button primary" href=link>"Try the study's model"</a> })}
+        {move || model.clone().filter(|_| has_model.get()).map(|link| view! { <a class="button primary" href=link>{invitation}</a> })}
         <Show when=move || is_sent.get()><button class="link quiet" on:click=next>"Someone else wants to take part on this device"</button></Show>
     }
 }

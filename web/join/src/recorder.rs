@@ -6,9 +6,8 @@ use handwave_audio::{Blocks, Choice, Devices, LOST_MARGIN_DB, Microphone};
 use handwave_formats::take;
 use handwave_plots::{columns::Columns, scroll::Scroll};
 use handwave_signal::{
-    Kind,
+    check::{LEAST_MARGIN_DB, Report, Tuning},
     clip::{Clip, ClipError},
-    listen::{Listener, Timing},
     quality::Quality,
 };
 use handwave_store::{ask_to_persist, new_id};
@@ -16,9 +15,13 @@ use handwave_study::{
     Change, Origin, Spoilt,
     plan::{Plan, Signal as Sensing, SoundCheck, Task},
     run::Run,
+    turns::{Grant, Room, TUNING_MS, Wish},
 };
 use handwave_ui::{Ledger, browser::blob_of, trouble::Trouble};
+use handwave_wire::now_ms;
 use leptos::{prelude::*, task::spawn_local};
+
+use crate::{class, ear::Ear};
 
 const BEATS: u8 = 3;
 const BEAT_SECS: f64 = 0.8;
@@ -27,12 +30,16 @@ pub const COUNTDOWN_SECS: f64 = BEATS as f64 * BEAT_SECS;
 const EARLY_SECS: f64 = 0.3;
 /// Time to read the first prompt, and for the tone to settle.
 const READING_SECS: f64 = 1.5;
+/// In a class a phone offers every carrier that comes this close to its best.
+const SPARE_DB: f32 = 8.0;
 const PICTURE_COLUMNS: usize = 400;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
     /// The microphone is closed.
     Paused,
+    /// For a class's room to be free for a sound check.
+    Queueing,
     Checking,
     Ready,
     Countdown(u8),
@@ -49,19 +56,12 @@ pub struct Recorder {
     pub scroll: StoredValue<Scroll>,
     /// Set to begin the present prompt anew.
     pub is_interrupted: StoredValue<bool>,
+    /// For a class.
+    pub room: RwSignal<Room>,
     running: StoredValue<Option<AbortHandle>>,
 }
 
-/// An open microphone that has passed its check.
-struct Ear {
-    microphone: Microphone,
-    blocks: Blocks,
-    listener: Listener,
-    channel: usize,
-    carrier_hz: Option<f64>,
-}
-
-fn other(cause: impl ToString) -> Trouble {
+pub fn other(cause: impl ToString) -> Trouble {
     Trouble::Other(cause.to_string())
 }
 
@@ -69,11 +69,14 @@ impl Recorder {
     pub fn new(ledger: Ledger, plan: StoredValue<Plan>, run: Memo<Run>) -> Self {
         let (scroll, is_interrupted, running) =
             (StoredValue::new(Scroll::new(PICTURE_COLUMNS)), StoredValue::new(false), StoredValue::new(None));
-        let recorder = Self { phase: RwSignal::new(Phase::Paused), run, plan, ledger, scroll, is_interrupted, running };
+        let room = RwSignal::default();
+        let recorder =
+            Self { phase: RwSignal::new(Phase::Paused), run, plan, ledger, scroll, is_interrupted, room, running };
+        if plan.read_value().classroom {
+            class::follow(ledger, room, move || recorder.is_running());
+        }
         // The tone must never sound unattended, or through a device that it was not measured on.
-        EventListener::new(&document(), "visibilitychange", move |_| _ = document().hidden().then(|| recorder.pause()))
-            .forget();
-        window_event_listener(leptos::ev::keydown, move |key| _ = (key.key() == "Escape").then(|| recorder.pause()));
+        handwave_audio::guard(move |_| recorder.pause()).into_iter().for_each(EventListener::forget);
         // Browsers also report a change when the microphone is first allowed.
         let on_change = move || _ = (recorder.phase.get_untracked() != Phase::Checking).then(|| recorder.pause());
         Devices::watch(on_change).into_iter().for_each(EventListener::forget);
@@ -108,41 +111,55 @@ impl Recorder {
 
     async fn open(self, check: &mut SoundCheck) -> Result<Ear, Trouble> {
         let (mut microphone, port) = Microphone::open(&Choice::default()).await?;
-        let (mut blocks, rate_hz, signal) =
-            (Blocks::new(port), microphone.sample_rate_hz(), self.plan.read_value().signal);
+        let (rate_hz, (signal, is_class)) =
+            (microphone.sample_rate_hz(), self.plan.with_value(|plan| (plan.signal, plan.classroom)));
         check.sample_rate_hz = rate_hz;
         microphone.on_interruption(move || spawn_local(async move { self.pause() }));
-        let channel = match signal {
-            Sensing::Sonar if microphone.is_headset_rate() => return Err(Trouble::HeadsetRate),
+        let (blocks, listener) = (Blocks::new(port), Ear::listener(rate_hz, None)?);
+        let mut ear = Ear { microphone, blocks, listener, channel: 0, carrier_hz: None, tunings: Vec::new() };
+        match signal {
+            Sensing::Sonar if ear.microphone.is_headset_rate() => return Err(Trouble::HeadsetRate),
             Sensing::Sonar => {
-                let report = blocks.check(microphone.play_probe()?, rate_hz).await;
-                check.margins_db = report.carriers.map(|tuning| Some(tuning?.margin_db));
+                if is_class {
+                    self.phase.set(Phase::Queueing);
+                    while !self.idle(&mut ear, self.ask_for_turn(Vec::new()).await.1).await {
+                        self.sit_out_silence(&mut ear).await;
+                    }
+                    self.phase.set(Phase::Checking);
+                }
+                let Report { carriers, verdict } = ear.blocks.check(ear.microphone.play_probe()?, rate_hz).await;
+                check.margins_db = carriers.map(|tuning| Some(tuning?.margin_db));
                 let devices = Devices::list().await;
-                let tuning = report
-                    .verdict
-                    .map_err(|fault| Trouble::of_fault(fault, &microphone, devices.output_elsewhere("")))?;
-                microphone.play_tone(&tuning)?;
-                check.carrier_hz = Some(tuning.carrier_hz);
-                tuning.channel
+                let best =
+                    verdict.map_err(|fault| Trouble::of_fault(fault, &ear.microphone, devices.output_elsewhere("")))?;
+                let will_do =
+                    |it: &Tuning| *it != best && it.margin_db >= LEAST_MARGIN_DB.max(best.margin_db - SPARE_DB);
+                ear.tunings = [best].into_iter().chain(carriers.into_iter().rev().flatten().filter(will_do)).collect();
+                check.carrier_hz = Some(best.carrier_hz);
+                if !is_class {
+                    ear.sound(best)?;
+                }
             }
-            Sensing::Scratch => blocks.live_channel(rate_hz).await,
-        };
-        let carrier_hz = check.carrier_hz.map(f64::from);
-        let listener = Listener::new(Timing::usual(Kind::of(carrier_hz)), rate_hz, carrier_hz).map_err(other)?;
-        let mut ear = Ear { microphone, blocks, listener, channel, carrier_hz };
+            Sensing::Scratch => ear.channel = ear.blocks.live_channel(rate_hz).await,
+        }
         self.phase.set(Phase::Ready);
         match self.hear(&mut ear, READING_SECS).await {
-            (heard, _) if heard.iter().all(|&sample| sample == 0.0) => Err(Trouble::Silence),
+            (heard, _) if !is_class && heard.iter().all(|&sample| sample == 0.0) => Err(Trouble::Silence),
             _ => Ok(ear),
         }
+    }
+
+    fn is_stopped(self) -> bool {
+        if self.room.get_untracked().silenced {
+            self.is_interrupted.set_value(true);
+        }
+        self.is_interrupted.get_value()
     }
 
     /// So many seconds, or fewer if the prompt is interrupted, and whether any are missing. They go to the picture too.
     async fn hear(self, ear: &mut Ear, secs: f64) -> (Vec<f32>, bool) {
         let (mut heard, mut has_gap) = (Vec::new(), false);
-        while (heard.len() as f64) < secs * f64::from(ear.microphone.sample_rate_hz())
-            && !self.is_interrupted.get_value()
-        {
+        while (heard.len() as f64) < secs * f64::from(ear.microphone.sample_rate_hz()) && !self.is_stopped() {
             let ((channels, gap), mut columns) = (ear.blocks.next().await, Columns::default());
             ear.listener.push(&channels[ear.channel], |frame| columns.paint(&frame));
             self.scroll.write_value().push(&columns);
@@ -150,6 +167,61 @@ impl Recorder {
             has_gap |= gap;
         }
         (heard, has_gap)
+    }
+
+    /// Lets the sound go by unheard until a time on the page's clock. It is false if that was interrupted.
+    async fn idle(self, ear: &mut Ear, until_ms: f64) -> bool {
+        while now_ms() < until_ms && !self.is_stopped() {
+            ear.blocks.next().await;
+        }
+        ear.blocks.skip();
+        !self.is_stopped()
+    }
+
+    async fn sit_out_silence(self, ear: &mut Ear) {
+        while self.room.get_untracked().silenced {
+            ear.blocks.next().await;
+        }
+        self.is_interrupted.set_value(false);
+    }
+
+    /// A carrier, and when its turn begins. Without an answer the room counts as silenced.
+    async fn ask_for_turn(self, carriers_hz: Vec<u32>) -> (u32, f64) {
+        let asking = class::turns(self.ledger, "POST").json(&Wish { carriers_hz }).read().await;
+        let Ok(Grant { carrier_hz, wait_ms }) = asking else {
+            self.room.write().silenced = true;
+            return (0, 0.0);
+        };
+        (carrier_hz, now_ms() + f64::from(wait_ms))
+    }
+
+    /// Counts down to just before "Go". In a class it waits for its turn, and only then starts the tone.
+    async fn count_down(self, ear: &mut Ear) -> Result<(), Trouble> {
+        let last_secs = BEAT_SECS - EARLY_SECS;
+        if !self.plan.read_value().classroom {
+            for beat in (1..=BEATS).rev() {
+                self.phase.set(Phase::Countdown(beat));
+                self.hear(ear, if beat == 1 { last_secs } else { BEAT_SECS }).await;
+            }
+            return Ok(());
+        }
+        self.phase.set(Phase::Ready);
+        self.sit_out_silence(ear).await;
+        let (carrier_hz, turn_ms) = self.ask_for_turn(ear.tunings.iter().map(|it| it.carrier_hz).collect()).await;
+        for beat in (2..=BEATS).rev() {
+            if self.idle(ear, turn_ms - 1000.0 * BEAT_SECS * f64::from(beat - 1)).await {
+                self.phase.set(Phase::Countdown(beat));
+            }
+        }
+        let tuning = ear.tunings.iter().copied().find(|it| it.carrier_hz == carrier_hz);
+        if let Some(tuning) = tuning
+            && self.idle(ear, turn_ms).await
+        {
+            self.phase.set(Phase::Countdown(1));
+            ear.sound(tuning)?;
+            self.hear(ear, TUNING_MS as f64 / 1000.0 - EARLY_SECS).await;
+        }
+        Ok(())
     }
 
     async fn record(self) -> Result<(), Trouble> {
@@ -164,27 +236,30 @@ impl Recorder {
             self.is_interrupted.set_value(false);
             self.ledger.refresh().await.map_err(other)?;
             let Run { task: Some(task), is_practice, .. } = self.run.get_untracked() else { return Ok(()) };
-            for beat in (1..=BEATS).rev() {
-                self.phase.set(Phase::Countdown(beat));
-                self.hear(&mut ear, BEAT_SECS - if beat == 1 { EARLY_SECS } else { 0.0 }).await;
-            }
+            self.count_down(&mut ear).await?;
             let (early, early_gap) = self.hear(&mut ear, EARLY_SECS).await;
-            self.phase.set(Phase::Recording);
-            let secs = self.plan.read_value().take_secs.into();
-            let (rest, gap) = self.hear(&mut ear, secs).await;
-            if ear.listener.margin_db().is_some_and(|margin_db| margin_db < LOST_MARGIN_DB) {
-                return Err(Trouble::ToneLost);
-            } else if !self.is_interrupted.get_value() {
-                self.store(
-                    &ear,
-                    &[early, rest].concat(),
-                    early_gap || gap,
-                    (!is_practice).then_some(&task),
-                    task.class,
-                    &sitting,
-                )
-                .await?;
+            if !self.is_stopped() {
+                self.phase.set(Phase::Recording);
             }
+            let (secs, is_class) = self.plan.with_value(|plan| (plan.take_secs.into(), plan.classroom));
+            let (rest, gap) = self.hear(&mut ear, secs).await;
+            if is_class {
+                ear.microphone.silence();
+            }
+            if self.is_stopped() {
+                continue;
+            } else if ear.listener.margin_db().is_some_and(|margin_db| margin_db < LOST_MARGIN_DB) {
+                return Err(Trouble::ToneLost);
+            }
+            self.store(
+                &ear,
+                &[early, rest].concat(),
+                early_gap || gap,
+                (!is_practice).then_some(&task),
+                task.class,
+                &sitting,
+            )
+            .await?;
         }
     }
 

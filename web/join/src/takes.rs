@@ -19,6 +19,7 @@ use crate::{
 #[derive(Clone, PartialEq)]
 enum Screen {
     Paused,
+    Queueing,
     Checking,
     Prompts,
     Failed(Trouble),
@@ -30,6 +31,7 @@ pub fn Takes(recorder: Recorder, unsent: Unsent) -> impl IntoView {
     let (ledger, is_sonar) = (recorder.ledger, recorder.plan.read_value().signal == Sensing::Sonar);
     let screen = Memo::new(move |_| match recorder.phase.get() {
         Phase::Paused => Screen::Paused,
+        Phase::Queueing => Screen::Queueing,
         Phase::Checking => Screen::Checking,
         Phase::Failed(trouble) => Screen::Failed(trouble),
         _ => Screen::Prompts,
@@ -50,13 +52,19 @@ pub fn Takes(recorder: Recorder, unsent: Unsent) -> impl IntoView {
                 <p>{if has_begun {
                     format!("{} of {} takes are done. You can close this page, and come back through the same link.", run.done, run.total)
                 } else {
-                    "After a sound check and one practice take, each prompt counts down by itself. You need not touch the screen.".into()
+                    "After a sound check, each prompt counts down by itself. You need not touch the screen.".into()
                 }}</p>
                 {move || (ledger.holds_takes.get() && unsent.has_takes()).then(|| unsent.view(false))}
                 <button class="primary" on:click=move |_| recorder.start()>{if has_begun { "Resume" } else { "Start" }}</button>
             }
             .into_any()
         }
+        Screen::Queueing => view! {
+            <h1>"Wait for your turn"</h1>
+            <p class="lead" role="status">"The phones check their sound one after another. Leave this page open."</p>
+            <button on:click=move |_| recorder.pause()>"Cancel"</button>
+        }
+        .into_any(),
         Screen::Checking => view! {
             <h1>"Checking the sound"</h1>
             <p class="lead" role="status">"Allow the microphone if you are asked, and keep still for a moment."</p>
@@ -91,7 +99,11 @@ pub fn Takes(recorder: Recorder, unsent: Unsent) -> impl IntoView {
 #[component]
 fn Prompts(recorder: Recorder, unsent: Unsent) -> impl IntoView {
     let (ledger, run, canvas) = (recorder.ledger, recorder.run, NodeRef::<html::Canvas>::new());
-    let (signal, take_secs) = recorder.plan.with_value(|plan| (plan.signal, plan.take_secs));
+    let (signal, take_secs, is_class) = recorder.plan.with_value(|plan| (plan.signal, plan.take_secs, plan.classroom));
+    let is_sounding = move || {
+        signal == Sensing::Sonar
+            && (!is_class || matches!(recorder.phase.get(), Phase::Countdown(1) | Phase::Recording))
+    };
     every_frame(move || {
         _ = canvas.get_untracked().and_then(|canvas| show(&canvas, &recorder.scroll.read_value().magnitude))
     });
@@ -111,6 +123,8 @@ fn Prompts(recorder: Recorder, unsent: Unsent) -> impl IntoView {
     let cue = move || match recorder.phase.get() {
         Phase::Countdown(beat) => beat.to_string(),
         Phase::Recording => if task.read().idle { "Keep still" } else { "Go" }.into(),
+        _ if recorder.room.get().silenced => "Silenced".into(),
+        _ if is_class => "Wait".into(),
         _ => "Ready".into(),
     };
     let redo = move |_| {
@@ -128,7 +142,7 @@ fn Prompts(recorder: Recorder, unsent: Unsent) -> impl IntoView {
         });
     };
     view! {
-        <div class="row spread"><b data-testid="progress">{progress}</b><span class="quiet">{(signal == Sensing::Sonar).then_some("Tone on")}</span></div>
+        <div class="row spread"><b data-testid="progress">{progress}</b><span class="quiet">{move || is_sounding().then_some("Tone on")}</span></div>
         <progress aria-label="Takes done" value=move || run.read().done max=move || run.read().total />
         <section class="cue" class:go=move || recorder.phase.get() == Phase::Recording style=format!("--secs:{take_secs}s")>
             <h1 aria-live="assertive">{move || task.get().title}</h1>

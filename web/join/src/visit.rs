@@ -88,7 +88,9 @@ pub fn Visit(remote: Remote, notice: Notice, consent: Option<Consent>) -> impl I
             _ => open(true).unwrap_or(Step::Done),
         }
     });
-    let (name, has_model) = (plan.read_value().name.clone(), notice.model.is_some());
+    let (name, had_model) = (plan.read_value().name.clone(), notice.model.is_some());
+    let has_model = Signal::derive(move || had_model || recorder.room.get().has_model);
+    let is_class = plan.read_value().classroom;
     let shown = move || match step.get() {
         Step::Loading => view! { <p class="quiet">"Loading…"</p> }.into_any(),
         Step::Stopped(code, message) => stopped(&code, &message),
@@ -97,7 +99,7 @@ pub fn Visit(remote: Remote, notice: Notice, consent: Option<Consent>) -> impl I
         Step::Questions(questions) => view! { <Questions questions ledger /> }.into_any(),
         Step::Takes => view! { <Takes recorder unsent /> }.into_any(),
         Step::Listen => view! { <h1>"Listen, if you like"</h1>{unsent.view(true)} }.into_any(),
-        Step::Done => view! { <Done ledger has_model /> }.into_any(),
+        Step::Done => view! { <Done ledger has_model is_class /> }.into_any(),
     };
     let is_in = move || matches!(*step.read(), Step::Questions(_) | Step::Takes | Step::Listen | Step::Done);
     let can_withdraw = move || {

@@ -6,7 +6,7 @@ use handwave_recipe::{BACKGROUND, CATALOGUE, Recipe};
 use handwave_signal::Kind;
 use handwave_study::{Basis, Id};
 use handwave_ui::{
-    Kept, Library, ReportView, Shelf, Trainer, WorkProgress,
+    Kept, Library, ReportView, Shelf, Snippet, Trainer, WorkProgress,
     browser::{count, download},
     widgets::{DangerButton, FileButton, choice},
 };
@@ -20,7 +20,7 @@ use web_sys::File;
 use crate::{
     label::{Desk, short},
     study::ShareButton,
-    transfer::bases,
+    transfer::{SampleButton, bases},
 };
 
 /// A labelled clip, as far as picking goes.
@@ -152,6 +152,7 @@ pub fn TrainPage() -> impl IntoView {
                 <Show when=move || { kinds.read().len() > 1 }><div class="segments">{signal(Kind::Sonar, "Sonar")}{signal(Kind::Scratch, "Taps")}</div></Show>
                 <Show when=move || !rows.read().is_empty() fallback=|| view! {
                     <p class="quiet">"There are no labelled clips yet. "<a href="#teach">"Teach"</a>" some gestures, or import and label "<a href="#label">"clips"</a>"."</p>
+                    <SampleButton />
                 }>
                     {chips(0, "Labels")}
                     {chips(1, "People")}
@@ -252,6 +253,7 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
                 <FileButton multiple=true on_files=move |files| import_models(library, shelf, files)>"Import"</FileButton>
             </div>
         </section>
+        <Snippet model=Signal::derive_local(move || chosen().pop().map(|kept| kept.model.file.0)) />
     }
 }
 

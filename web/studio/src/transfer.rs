@@ -92,18 +92,22 @@ impl Transfer {
         let long = Some(files[0].1.clone()).filter(|file| files.len() == 1 && file.size() > LONG_BYTES);
         long.inspect(|file| self.desk.preview(file.clone()));
         self.while_busy("Importing", "Nothing was imported", async move {
-            let imported = self.take_in(files).await;
+            let known =
+                Packed::new(&ledger.study.read_untracked().tapes().map(|tape| tape.recording.clone()).collect());
+            let imported = self
+                .take_in(Request::Import {
+                    files: files.into_iter().map(|(path, file)| (path, Js(file))).collect(),
+                    known,
+                })
+                .await;
             self.desk.end_preview(imported.as_ref().ok().and_then(Option::as_ref));
             imported.map(drop)
         });
     }
 
     /// Returns the first recording.
-    async fn take_in(self, files: Vec<(String, File)>) -> Result<Option<Recording>, Failure> {
+    async fn take_in(self, request: Request) -> Result<Option<Recording>, Failure> {
         let ledger = self.library.ledger;
-        let known = Packed::new(&ledger.study.read_untracked().tapes().map(|tape| tape.recording.clone()).collect());
-        let request =
-            Request::Import { files: files.into_iter().map(|(path, file)| (path, Js(file))).collect(), known };
         let tell = move |progress: handwave_recipe::Progress| {
             self.busy.set(Some(format!("Importing… {}", percent(progress.done))))
         };
@@ -209,4 +213,21 @@ pub fn bases(study: &Study) -> Vec<(Basis, String)> {
         .map(|(basis, title)| (basis, title.into()))
         .chain(study.annotators().into_iter().map(own))
         .collect()
+}
+
+/// Fills this browser's own study while it is empty.
+#[component]
+pub fn SampleButton() -> impl IntoView {
+    let transfer: Transfer = expect_context();
+    let open = move |_| {
+        transfer.while_busy("Simulating", "The sample was not made", async move {
+            transfer.take_in(Request::Sample).await.map(drop)
+        })
+    };
+    let ledger = transfer.library.ledger;
+    view! {
+        <Show when=move || !ledger.is_shared() && ledger.loaded.get() && ledger.study.read().tapes().len() == 0 && transfer.busy.read().is_none()>
+            <p><a class="button" href="#label" on:click=open>"Open a sample study (simulated)"</a></p>
+        </Show>
+    }
 }

@@ -83,3 +83,31 @@ pub fn today() -> String {
 pub fn address_of(page: &str) -> String {
     web_sys::Url::new_with_base(page, &location().href().unwrap_or_default()).map_or(page.into(), |url| url.href())
 }
+
+/// Listens to the window for as long as the calling component is shown.
+pub fn on_window<E: ev::EventDescriptor + 'static>(event: E, listen: impl Fn(E::EventType) + 'static)
+where
+    E::EventType: JsCast,
+{
+    let listener = window_event_listener(event, listen);
+    on_cleanup(move || listener.remove());
+}
+
+/// Whether a key belongs to the field or the dialog that has the focus.
+pub fn is_for_field(key: &ev::KeyboardEvent) -> bool {
+    let target = key.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
+    target.and_then(|target| target.closest("input:not([type=file]), select, textarea, dialog").ok()?).is_some()
+}
+
+/// Why phones could not use this address, if they could not.
+pub fn unfit_for_phones(address: &str) -> Option<&'static str> {
+    match () {
+        () if ["//localhost", "//127.", "//[::1]"].iter().any(|host| address.contains(host)) => {
+            Some("Only this computer can open this address. For phones, start the server with --lan or --public-url.")
+        }
+        () if address.starts_with("http:") => Some(
+            "Browsers give no microphone to an address without HTTPS. Start the server with --lan or a certificate.",
+        ),
+        () => None,
+    }
+}

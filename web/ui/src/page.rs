@@ -2,10 +2,14 @@
 
 use leptos::{ev, prelude::*};
 
+use crate::browser::on_window;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Page {
     Live,
     Teach,
+    Lessons,
+    Play,
     Label,
     Train,
     Study,
@@ -13,9 +17,11 @@ pub enum Page {
 
 impl Page {
     /// Pages are named after `#`, so that any static host can serve them.
-    pub const ALL: [(Self, &'static str, &'static str); 5] = [
+    pub const ALL: [(Self, &'static str, &'static str); 7] = [
         (Self::Live, "#live", "Live"),
         (Self::Teach, "#teach", "Teach"),
+        (Self::Lessons, "#lessons", "Lessons"),
+        (Self::Play, "#play", "Play"),
         (Self::Label, "#label", "Label"),
         (Self::Train, "#train", "Train"),
         (Self::Study, "#study", "Study"),
@@ -34,6 +40,15 @@ impl Page {
         let page = RwSignal::new(Self::addressed());
         window_event_listener(ev::hashchange, move |_| page.set(Self::addressed()));
         Memo::new(move |_| page.get())
+    }
+
+    /// What follows the page's name and a slash in the address, for as long as the calling component is shown.
+    pub fn part() -> Memo<String> {
+        let addressed =
+            || location().hash().unwrap_or_default().split_once('/').map_or(String::new(), |(_, part)| part.into());
+        let part = RwSignal::new(addressed());
+        on_window(ev::hashchange, move |_| part.set(addressed()));
+        Memo::new(move |_| part.get())
     }
 
     /// These are in a binary of their own, which is only fetched once one of them is opened.

@@ -4,7 +4,7 @@ use handwave_plots::axes::Tick;
 use leptos::{html, prelude::*};
 use web_sys::{File, HtmlInputElement};
 
-use crate::browser::files;
+use crate::browser::{files, unfit_for_phones};
 
 /// The outline of a hand, as an SVG path 24 units wide.
 pub const HAND: &str = "M7 13V5.5a1.4 1.4 0 0 1 2.8 0V11V3.6a1.4 1.4 0 0 1 2.8 0V11V4.6a1.4 1.4 0 0 1 2.8 0V11.5V7.4a1.4 1.4 0 0 1 2.8 0V15c0 4-2.4 7-6.2 7-3 0-4.4-1.5-5.8-3.8L3.4 13.6c-.9-1.6 1.1-2.8 2.2-1.4L7 14z";
@@ -112,12 +112,14 @@ pub fn axis(side: &'static str, ticks: Vec<Tick>) -> impl IntoView {
     view! { <div class=format!("axis {side}") aria-hidden="true">{ticks.into_iter().map(tick).collect_view()}</div> }
 }
 
-/// `None` for a text that is too long for one.
-pub fn qr_code(text: &str) -> Option<impl IntoView + use<>> {
-    let svg = qrcode::QrCode::new(text).ok()?.render::<qrcode::render::svg::Color<'_>>().build();
-    Some(
-        view! { <img class="qr" alt="The link as a QR code" src=format!("data:image/svg+xml,{}", js_sys::encode_uri_component(&svg)) /> },
-    )
+/// An address as a QR code and as text, with a warning if phones could not use it.
+pub fn for_phones(name: &'static str, address: String) -> impl IntoView {
+    let picture = qrcode::QrCode::new(&address).ok().map(|code| {
+        let svg = js_sys::encode_uri_component(&code.render::<qrcode::render::svg::Color<'_>>().build());
+        view! { <img class="qr" alt="The link as a QR code" src=format!("data:image/svg+xml,{svg}") /> }
+    });
+    let warning = unfit_for_phones(&address).map(|warning| view! { <p class="warning">{warning}</p> });
+    view! { {picture} <CopyField name text=address /> {warning} }
 }
 
 /// A text to take away.

@@ -46,7 +46,14 @@ impl<Request: Serialize> Worker<Request> {
     pub fn start<Reply: DeserializeOwned>(name: &str, on_reply: impl Fn(Result<Reply, String>) + 'static) -> Self {
         let options = WorkerOptions::new();
         options.set_name(name);
-        let worker = web_sys::Worker::new_with_options("worker.js", &options).expect("the address is valid");
+        Self::over(web_sys::Worker::new_with_options("worker.js", &options).expect("the address is valid"), on_reply)
+    }
+
+    /// The same for a worker that was started just now.
+    pub fn over<Reply: DeserializeOwned>(
+        worker: web_sys::Worker,
+        on_reply: impl Fn(Result<Reply, String>) + 'static,
+    ) -> Self {
         let (waiting, on_reply): (Waiting, _) = (Rc::new(RefCell::new(Some(Vec::new()))), Rc::new(on_reply));
         let on_message = {
             let (worker, waiting, on_reply) = (worker.clone(), waiting.clone(), on_reply.clone());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use handwave_assist::Advice;
+use handwave_lessons::{Panel, Topic};
 use handwave_plots::tiles::{Place, Tile};
 use handwave_recipe::{Progress, Summary};
 use handwave_study::{Event, Found, Hash, Recording, api::Wanted, queue::Flag};
@@ -38,6 +39,8 @@ pub enum Request {
         files: Vec<(String, Js<File>)>,
         known: Packed<Vec<Recording>>,
     },
+    /// Makes simulated clips, and gives them as an import.
+    Sample,
     /// Guesses a recording's facts from its beginning.
     Glance(Js<File>),
     Tile {
@@ -66,6 +69,12 @@ pub enum Request {
     /// The label of each clip of the survey, numbered from 0.
     Advise(Packed<Vec<Option<usize>>>),
     Predict {
+        model: Js<Blob>,
+        clips: Vec<Excerpt>,
+    },
+    /// The pictures of a lesson, from the latest gestures and the model that heard them.
+    Explain {
+        topic: Topic,
         model: Js<Blob>,
         clips: Vec<Excerpt>,
     },
@@ -151,6 +160,7 @@ pub enum Done {
     Advised(Packed<Vec<Advice>>),
     /// A label and a confidence for each clip that the model can judge.
     Predicted(Packed<Vec<Option<(String, f32)>>>),
+    Explained(Packed<Vec<Panel>>),
     File(Js<Blob>),
     Model(ModelFile),
     Report(ReportFile),

@@ -31,6 +31,11 @@ pub enum Request {
     },
     /// Has the simulated hand do one of the stream's `acts`.
     Perform(String),
+    /// Has it move like another simulated person, or for 0 like a typical one, and take so many times as long.
+    Mime {
+        person: u32,
+        slowness: f32,
+    },
     /// Shows the open file from this time on.
     Replay(f64),
     /// Makes a clip of these seconds of the stream, as soon as they have passed. The reply carries the ticket.

@@ -66,7 +66,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
-        ensure!(!SITE.is_empty(), "this binary was built without its site; build it with `./dev build`");
+        ensure!(!SITE.is_empty(), "this binary was built with HANDWAVE_SITE=none; build it with `./dev build`");
         // Only our own lines, since a library's could hold an address.
         let lines =
             tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(std::io::stderr);

@@ -1,5 +1,6 @@
 //! Every route, with the roles that may use it.
 
+mod class;
 mod events;
 mod export;
 mod files;
@@ -65,7 +66,9 @@ pub fn all(hub: Arc<Hub>, public_url: Option<Url>) -> Router {
         .add(M::DELETE, "studies/{study}/participants/{who}",   &[Owner, Participant],                    people::withdraw)
         .add(M::GET,    "studies/{study}/model",                &[Owner, Annotator, Viewer, Participant], model::get)
         .add(M::PUT,    "studies/{study}/model",                &[Owner],                                 model::put)
-        .add(M::DELETE, "studies/{study}/model",                &[Owner],                                 model::delete);
+        .add(M::DELETE, "studies/{study}/model",                &[Owner],                                 model::delete)
+        .add(M::GET,    "studies/{study}/turns",                &[Participant],                           class::state)
+        .add(M::POST,   "studies/{study}/turns",                &[Participant],                           class::reserve);
     let site = json!({ "url": public_url.map(String::from) });
     routes
         .route("/healthz", get(health))

@@ -3,6 +3,7 @@ mod agreement;
 mod coach;
 mod labeling;
 mod run;
+mod turns;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -1,5 +1,6 @@
 //! Listening: the state that the pages show, and what their controls do.
 
+mod freeze;
 mod models;
 mod news;
 mod takes;
@@ -12,8 +13,8 @@ use std::{
 
 use futures::channel::oneshot;
 use gloo::events::EventListener;
-use handwave_audio::{Choice, Devices, Microphone};
-use handwave_plots::scroll::Scroll;
+use handwave_audio::{Alarm, Choice, Devices, Microphone};
+use handwave_plots::scroll::{Past, Scroll};
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report};
 use handwave_study::Id;
@@ -27,8 +28,7 @@ use handwave_wire::{
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::{Blob, File};
 
-/// The microphone closes after this long without a gesture.
-const IDLE_MS: f64 = 15.0 * 60_000.0;
+pub use self::freeze::Frozen;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -59,6 +59,13 @@ pub struct Inner {
     pub scroll: Scroll,
     /// Counts changes of `scroll`, so that a canvas knows when to draw.
     pub painted: u32,
+    past: Past,
+    /// The past as it was when the picture froze, and the part of it that is shown.
+    frozen: Option<(Past, Scroll)>,
+    /// How much nearer the hand has come, by the quickest measure.
+    pub travel_m: f64,
+    /// The rate of the last microphone that was opened, and what the browser said of it.
+    pub settings: Option<(u32, wasm_bindgen::JsValue)>,
     worker: Option<Worker<Request>>,
     microphone: Option<Microphone>,
     file: Option<File>,
@@ -101,6 +108,7 @@ pub struct Live {
     pub take: RwSignal<Option<f64>>,
     /// The clip that was kept last.
     pub kept: RwSignal<Option<Id>>,
+    pub frozen: RwSignal<Option<Frozen>>,
     pub devices: RwSignal<Devices>,
     pub choice: RwSignal<Choice>,
     pub inner: StoredValue<Inner, LocalStorage>,
@@ -113,6 +121,10 @@ impl Live {
         let inner = Inner {
             scroll: Scroll::new(1),
             painted: 0,
+            past: Past::default(),
+            frozen: None,
+            travel_m: 0.0,
+            settings: None,
             worker: None,
             microphone: None,
             file: None,
@@ -143,6 +155,7 @@ impl Live {
             gaps: RwSignal::default(),
             take: RwSignal::default(),
             kept: RwSignal::default(),
+            frozen: RwSignal::default(),
             devices: RwSignal::default(),
             choice: RwSignal::default(),
             inner: StoredValue::new_local(inner),
@@ -156,17 +169,15 @@ impl Live {
 
     /// The tone must never sound unattended, or through a device that it was not measured on.
     fn guard_the_tone(self) {
-        window_event_listener(leptos::ev::keydown, move |key| {
-            if key.key() == "Escape" && self.is_running() {
-                self.stop(None);
+        let alarm = move |alarm| match alarm {
+            _ if !self.is_running() => {}
+            Alarm::Escape => self.stop(None),
+            Alarm::Hidden if self.input.get_untracked() == Input::Microphone => {
+                self.stop(Some("Stopped, because this tab was hidden."))
             }
-        });
-        let hidden = move |_: &_| {
-            if document().hidden() && self.input.get_untracked() == Input::Microphone && self.is_running() {
-                self.stop(Some("Stopped, because this tab was hidden."));
-            }
+            Alarm::Hidden => {}
         };
-        EventListener::new(&document(), "visibilitychange", hidden).forget();
+        handwave_audio::guard(alarm).into_iter().for_each(EventListener::forget);
         let relist = move || {
             spawn_local(async move {
                 let devices = Devices::list().await;
@@ -243,6 +254,7 @@ impl Live {
             self.reload_model();
             return self.status.set(Status::Loading);
         }
+        self.thaw();
         self.log.set(Vec::new());
         self.answer.set(None);
         self.shown.set(None);
@@ -271,6 +283,7 @@ impl Live {
 
     async fn open_microphone(self, run: u32) -> Result<(), Trouble> {
         let (mut microphone, port) = Microphone::open(&self.choice.get_untracked()).await?;
+        self.inner.write_value().settings = Some((microphone.sample_rate_hz(), microphone.settings()));
         self.devices.set(Devices::list().await);
         if self.inner.read_value().run != run {
             return Ok(());

@@ -65,6 +65,13 @@ impl Live {
         });
     }
 
+    /// Loads a shipped model, unless it is loaded or the one that is will do.
+    pub fn want_model(self, name: &'static str, will_do: impl Fn(&Summary) -> bool) {
+        if self.model_name.get_untracked() != name && !self.model.read_untracked().as_deref().is_some_and(will_do) {
+            self.load_shipped(name);
+        }
+    }
+
     /// The present model stays if this one turns out to be damaged.
     pub fn load_model(self, name: String, file: Blob) {
         if file.size() > MAX_BYTES {

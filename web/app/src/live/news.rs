@@ -1,6 +1,7 @@
 //! What the worker's replies do to the page.
 
-use handwave_plots::scroll::Scroll;
+use handwave_audio::IDLE_MS;
+use handwave_plots::scroll::{Past, Scroll};
 use handwave_signal::{Kind, check::Report, mel, sonar};
 use handwave_wire::{
     live::{Answer, Compute, GpuWish, News, Reply, Stage},
@@ -11,10 +12,12 @@ use wasm_bindgen::prelude::*;
 
 use handwave_ui::trouble::Trouble;
 
-use super::{IDLE_MS, Input, Live, Status};
+use super::{Input, Live, Status};
 
 /// The log forgets its oldest gestures past this many.
 const LONGEST_LOG: usize = 5000;
+/// A frozen picture can be wound back through this many times its own width.
+const PAST_PICTURES: usize = 6;
 
 #[wasm_bindgen(module = "/src/live/adapter.js")]
 extern "C" {
@@ -26,6 +29,10 @@ impl Live {
     /// How many seconds the pictures show.
     pub fn visible_secs(kind: Kind) -> u32 {
         if kind == Kind::Sonar { 6 } else { 3 }
+    }
+
+    pub(super) fn frame_rate_hz(kind: Kind) -> u32 {
+        if kind == Kind::Sonar { sonar::FRAME_RATE_HZ } else { mel::FRAME_RATE_HZ }
     }
 
     pub(super) fn on_reply(self, reply: Result<Reply, String>) {
@@ -52,8 +59,9 @@ impl Live {
             News::Checked(report) => self.on_checked(report),
             News::Started(stream) => {
                 let kind = Kind::of(stream.carrier_hz);
-                let frame_rate_hz = if kind == Kind::Sonar { sonar::FRAME_RATE_HZ } else { mel::FRAME_RATE_HZ };
-                self.inner.write_value().scroll = Scroll::new((Self::visible_secs(kind) * frame_rate_hz) as usize);
+                let scroll = Scroll::new((Self::visible_secs(kind) * Self::frame_rate_hz(kind)) as usize);
+                self.thaw();
+                self.inner.update_value(|inner| (inner.scroll, inner.past) = (scroll, Past::default()));
                 self.stream.set(Some(stream));
                 self.status.set(Status::Listening);
             }
@@ -61,6 +69,11 @@ impl Live {
                 let idle = {
                     let mut inner = self.inner.write_value();
                     inner.scroll.push(&columns);
+                    let travel_m =
+                        columns.points.iter().map(|point| point.quick_mps).sum::<f32>() / sonar::FRAME_RATE_HZ as f32;
+                    inner.travel_m += f64::from(travel_m);
+                    let most = PAST_PICTURES * inner.scroll.magnitude.width;
+                    inner.past.push(columns, most);
                     (inner.painted, inner.secs) = (inner.painted.wrapping_add(1), secs);
                     inner.microphone.is_some() && now_ms() > inner.active_ms + IDLE_MS
                 };

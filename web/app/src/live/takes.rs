@@ -51,6 +51,11 @@ impl Live {
         inner.last_segment.clone().filter(|secs| (inner.secs - LONGEST_TAKE_SECS..=inner.secs).contains(&secs.start))
     }
 
+    /// Changes with each finished motion that is not just the hand going back.
+    pub fn latest(self) -> Memo<Option<Range<f64>>> {
+        Memo::new(move |_| self.motion.get().and_then(|_| self.recent()))
+    }
+
     pub fn with_margin(secs: Range<f64>) -> Range<f64> {
         secs.start - MARGIN_SECS..secs.end + MARGIN_SECS
     }

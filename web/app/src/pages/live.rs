@@ -4,16 +4,16 @@ use handwave_ui::Library;
 
 use crate::{
     live::{Live, Status},
-    views::{ClipCard, Controls, LabelList, Log, Probabilities, Settings, Stage},
+    views::{ClipCard, Controls, LabelList, Log, Probabilities, Readings, Settings, Stage, Tools},
 };
 
 #[component]
 pub fn LivePage() -> impl IntoView {
     view! {
         <h1 class="unseen">"Live"</h1>
-        <div class="workbench">
-            <div class="signal"><Controls /><Stage /></div>
-            <aside><Probabilities /><Log /><Keep /><Settings /></aside>
+        <div class="workbench live">
+            <div class="signal"><Controls /><Stage /><Tools /></div>
+            <aside><Readings /><Probabilities /><Log /><Keep /><Settings /></aside>
         </div>
     }
 }

@@ -1,7 +1,11 @@
 //! One module for each page.
 
+mod lessons;
 mod live;
+mod play;
 mod teach;
 
+pub use lessons::LessonsPage;
 pub use live::LivePage;
+pub use play::PlayPage;
 pub use teach::TeachPage;

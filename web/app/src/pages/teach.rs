@@ -3,7 +3,7 @@ use handwave_signal::Kind;
 use leptos::prelude::*;
 
 use handwave_ui::{
-    ReportView, Trainer, WorkProgress,
+    ReportView, Snippet, Trainer, WorkProgress,
     browser::{count, percent},
 };
 
@@ -16,17 +16,10 @@ use crate::{
 #[component]
 pub fn TeachPage() -> impl IntoView {
     let (live, teacher, trainer): (Live, Teacher, Trainer) = (expect_context(), expect_context(), expect_context());
-    // Nobody would see the prompts on another page.
-    on_cleanup(move || teacher.coach.set(None));
-    let prompt = Memo::new(move |_| {
-        let (_, coach) = teacher.coach.get()?;
-        Some((
-            coach.prompt()?.label.clone(),
-            live.status.get() == Status::Listening && coach.is_ready(live.clock.get()),
-        ))
-    });
+    let prompt = teacher.prompt();
     let busy = Memo::new(move |_| prompt.read().is_some() || trainer.work.read().is_some());
     let taught = Memo::new(move |_| live.model.get().filter(|model| model.recipe == "teach"));
+    let model = move || taught.get().and_then(|_| live.inner.read_value().model_file.clone());
     view! {
         <h1 class="unseen">"Teach"</h1>
         <div class="workbench" class:asking=move || !busy.get() && taught.read().is_none()>
@@ -39,6 +32,7 @@ pub fn TeachPage() -> impl IntoView {
                     {move || taught.get().map(|model| view! { <Taught model=&model /><Probabilities /><Log /> })}
                     <Names open=taught.read_untracked().is_none() />
                     <Calibrate />
+                    <Snippet model=Signal::derive_local(model) />
                 </Show>
             </aside>
         </div>
@@ -95,7 +89,7 @@ fn Names(open: bool) -> impl IntoView {
 }
 
 #[component]
-fn Takes(prompt: Memo<Option<(String, bool)>>) -> impl IntoView {
+pub fn Takes(prompt: Memo<Option<(String, bool)>>) -> impl IntoView {
     let teacher: Teacher = expect_context();
     let state = Memo::new(move |_| {
         teacher

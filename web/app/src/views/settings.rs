@@ -5,6 +5,7 @@ use handwave_signal::probe::CARRIERS_HZ;
 use handwave_wire::live::{GpuState, GpuWish};
 use leptos::prelude::*;
 
+use super::device::DeviceReport;
 use crate::live::{Input, Live};
 use handwave_ui::{browser::count, widgets::FileButton};
 
@@ -66,6 +67,7 @@ pub fn Settings() -> impl IntoView {
             {picker("Microphone", |devices| devices.inputs, |choice| &mut choice.input)}
             {Devices::can_choose_output().then(|| picker("Speaker", |devices| devices.outputs, |choice| &mut choice.output))}
             {measured}
+            <DeviceReport />
             <h3>"This model"</h3>
             <p class="quiet">{move || live.model.get().map(|header| header.card.about.clone())}</p>
             <FileButton on_files=move |files| files.into_iter().for_each(|file| live.load_model(file.name(), file.into()))>"Open a model file"</FileButton>

@@ -30,6 +30,10 @@ enum Order {
         jump: bool,
     },
     Perform(String),
+    Mime {
+        person: u32,
+        slowness: f32,
+    },
     Replay(f64),
     Keep(u32, Range<f64>),
     /// The model or the sensitivity has changed, and with it how gestures are cut.
@@ -105,6 +109,7 @@ pub fn serve() {
             }
             Request::Pointer { right, toward, jump } => Order::Pointer { right, toward, jump },
             Request::Perform(act) => Order::Perform(act),
+            Request::Mime { person, slowness } => Order::Mime { person, slowness },
             Request::Replay(secs) => Order::Replay(secs),
             Request::Keep { ticket, secs } => Order::Keep(ticket, secs),
             Request::Sensitivity(sensitivity) => {

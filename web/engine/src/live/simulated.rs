@@ -21,6 +21,7 @@ pub async fn listen(run: &Rc<Run>) -> Result<(), String> {
         recorder.obey(|order| match order {
             Order::Pointer { right, toward, jump } => puppet.point(right, toward, jump),
             Order::Perform(act) => puppet.perform(&act),
+            Order::Mime { person, slowness } => puppet.mime(person.into(), slowness),
             _ => {}
         })?;
         // After a long sleep the hand carries on from where it was.

@@ -57,13 +57,22 @@ impl Desk {
         untrack(|| self.lens(|lens| targets.iter().filter_map(|&clip| decide(lens, clip)).collect()))
     }
 
-    fn store(self, labels: Vec<(Id, Verdict, How)>, instead: impl FnOnce(&mut Draft<'_>) -> Option<Verdict> + 'static) {
+    /// Unless it `overwrites`, a label of the same hand stays, even one that was still being stored when this was asked for.
+    fn store(
+        self,
+        mut labels: Vec<(Id, Verdict, How)>,
+        overwrites: bool,
+        instead: impl FnOnce(&mut Draft<'_>) -> Option<Verdict> + 'static,
+    ) {
         let layer = self.layer();
         if labels.len() > 1 {
             self.ledger.notices.news(format!("Labelled {}.", count(labels.len(), "clip")));
         }
         self.ledger.edit(move |draft| {
             let instead = instead(draft);
+            labels.retain(|(clip, ..)| {
+                overwrites || draft.study.clip(*clip).is_some_and(|clip| clip.opinion(&layer).is_none())
+            });
             labels.into_iter().for_each(|(clip, verdict, how)| {
                 draft.label(clip, layer.clone(), Some(instead.unwrap_or(verdict)), how)
             });
@@ -72,12 +81,12 @@ impl Desk {
     }
 
     pub fn give(self, verdict: Verdict) {
-        self.store(self.decide(|_, _| Some(verdict)), |_| None);
+        self.store(self.decide(|_, _| Some(verdict)), true, |_| None);
     }
 
     /// With a class that the study may not have yet.
     pub fn give_new(self, label: Label) {
-        self.store(self.decide(|_, _| Some(Verdict::Hidden)), move |draft| Some(draft.verdict(&label)));
+        self.store(self.decide(|_, _| Some(Verdict::Hidden)), true, move |draft| Some(draft.verdict(&label)));
     }
 
     /// Gives each target the label or suggestion that it shows.
@@ -86,7 +95,7 @@ impl Desk {
             labels if labels.is_empty() => {
                 self.ledger.notices.news("There is nothing to accept here. Press a label's key.".into())
             }
-            labels => self.store(labels, |_| None),
+            labels => self.store(labels, false, |_| None),
         }
     }
 

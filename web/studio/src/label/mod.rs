@@ -23,7 +23,7 @@ use handwave_ui::{SaveState, widgets::FileButton};
 use leptos::prelude::*;
 
 use self::desk::Tab;
-use crate::transfer::{Transfer, with_paths};
+use crate::transfer::{SampleButton, Transfer, with_paths};
 
 #[component]
 pub fn LabelPage() -> impl IntoView {
@@ -105,7 +105,7 @@ fn Empty() -> impl IntoView {
             } else {
                 view! {
                     <p>"Drop recordings, folders or ZIPs here, with their label files if they have any. Or keep a gesture on the Live page."</p>
-                    <a class="button primary" href="#live">"Go to Live"</a>
+                    <div class="row"><a class="button primary" href="#live">"Go to Live"</a><SampleButton /></div>
                 }.into_any()
             }}
         </div>

@@ -8,33 +8,45 @@ use handwave_study::{
     plan::Plan,
 };
 use handwave_ui::{
-    Library, Shelf,
+    Failure, Ledger, Library, Shelf,
     widgets::{DangerButton, Switch},
 };
 use leptos::prelude::*;
 
 use crate::label::ExportDialog;
 
-/// Lets a shared study's owner hand a model to its participants.
+/// Hands one of this browser's models to a study's participants.
+pub async fn share(ledger: Ledger, shelf: Shelf, name: &str) -> Result<(), Failure> {
+    let (remote, kept) = ledger.remote.get_value().zip(shelf.find(name)).ok_or("it is gone")?;
+    if kept.tainted {
+        return Err("someone that it learnt from has withdrawn; train it again".into());
+    }
+    remote
+        .request("PUT", &format!("model?name={}", js_sys::encode_uri_component(name)))
+        .blob(&kept.model.file.0)
+        .send()
+        .await?;
+    ledger.notices.news("Participants can now try this model.".into());
+    Ok(())
+}
+
+/// Changes the plan as it stands.
+pub fn amend(ledger: Ledger, change: impl FnOnce(Plan) -> Plan + 'static) {
+    ledger.edit(move |draft| {
+        _ = draft.study.plan.clone().map(|plan| draft.push(Change::PlanSet(Box::new(change(*plan)))))
+    });
+}
+
+/// Only a shared study's owner sees it.
 #[component]
 pub fn ShareButton(name: String) -> impl IntoView {
-    let (ledger, shelf) = (expect_context::<Library>().ledger, expect_context::<Shelf>());
-    let remote = ledger.remote.get_value().filter(|_| ledger.role == Role::Owner)?;
-    let share = move |_| {
-        let Some(kept) = shelf.find(&name) else { return };
-        let request = remote
-            .request("PUT", &format!("model?name={}", js_sys::encode_uri_component(&name)))
-            .blob(&kept.model.file.0);
-        ledger.notices.attempt("The model was not shared", async move {
-            if kept.tainted {
-                return Err("someone that it learnt from has withdrawn; train it again".into());
-            }
-            request.send().await?;
-            ledger.notices.news("Participants can now try this model.".into());
-            Ok(())
-        });
+    let (ledger, shelf, name) = (expect_context::<Library>().ledger, expect_context::<Shelf>(), StoredValue::new(name));
+    let press = move |_| {
+        let name = name.get_value();
+        ledger.notices.attempt("The model was not shared", async move { share(ledger, shelf, &name).await });
     };
-    Some(view! { <button on:click=share>"Share with participants"</button> })
+    (ledger.is_shared() && ledger.role == Role::Owner)
+        .then(|| view! { <button on:click=press>"Share with participants"</button> })
 }
 
 #[component]
@@ -60,16 +72,7 @@ pub fn Data(plan: Memo<Plan>) -> impl IntoView {
         let who = js_sys::encode_uri_component(code.get_untracked().trim());
         ask(delete(&format!("participants/{who}")), "Nobody was erased", "That participant has been erased.");
     };
-    let close = move |closed: bool| {
-        ledger.edit(move |draft| {
-            draft
-                .study
-                .plan
-                .clone()
-                .into_iter()
-                .for_each(|plan| draft.push(Change::PlanSet(Box::new(Plan { closed, ..*plan }))))
-        });
-    };
+    let close = move |closed: bool| amend(ledger, move |plan| Plan { closed, ..plan });
     let shared = move || {
         match model.get() {
         None => view! { <p class="quiet">"None. Share one from the "<a href="#train">"Train page"</a>", and participants can try it when they finish."</p> }.into_any(),

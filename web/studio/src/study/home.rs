@@ -5,10 +5,11 @@ use handwave_study::{
     Change, Draft, Id,
     access::Role,
     api::{Link, Listed, NewLink, NewStudy, Notice},
+    plan::Plan,
 };
 use handwave_ui::{
     Failure, Ledger, Library,
-    browser::count,
+    browser::{count, today},
     widgets::{Switch, choice},
 };
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
@@ -18,6 +19,7 @@ use super::{
     presets::{self, PRESETS},
     seats,
 };
+use crate::transfer::SampleButton;
 
 #[component]
 pub fn Home() -> impl IntoView {
@@ -37,7 +39,7 @@ pub fn Home() -> impl IntoView {
             <section class="card" aria-label="Your studies">
                 <h2>"Your studies"</h2>
                 <ul class="models">
-                    <li><a href="#label"><b>"This browser's own"</b></a><p class="quiet">{move || count(ledger.study.read().clips().count(), "clip")}", stored only here"</p></li>
+                    <li><a href="#label"><b>"This browser's own"</b></a><p class="quiet">{move || count(ledger.study.read().clips().count(), "clip")}", stored only here"</p><SampleButton /></li>
                     <For each=seats key=|remote| remote.key.clone() children=move |remote| view! { <Remembered remote remembered /> } />
                 </ul>
                 <form class="row finder" on:submit=open>
@@ -46,7 +48,7 @@ pub fn Home() -> impl IntoView {
                 </form>
             </section>
             {match admin {
-                Some(admin) => view! { <Create admin=admin.clone() ledger /><OnServer admin ledger /> }.into_any(),
+                Some(admin) => view! { <Create admin=admin.clone() ledger /><StartClass admin=admin.clone() ledger /><OnServer admin ledger /> }.into_any(),
                 None => view! {
                     <section class="card">
                         <h2>"New study"</h2>
@@ -93,14 +95,7 @@ fn Remembered(remote: Remote, remembered: RwSignal<Vec<Remote>>) -> impl IntoVie
 }
 
 /// Makes the study, puts its plan and any clips in its outbox, and opens it. Sending them is the sync's job.
-async fn create(
-    admin: Remote,
-    ledger: Ledger,
-    name: String,
-    preset: Option<&str>,
-    publishes: bool,
-) -> Result<(), Failure> {
-    let plan = presets::plan(name.trim().into(), preset);
+async fn create(admin: Remote, ledger: Ledger, plan: Plan, publishes: bool) -> Result<(), Failure> {
     presets::check(&plan)?;
     // The owner of a published study stays its annotator, unless they already are one elsewhere.
     let owner = Some(ledger.author)
@@ -144,7 +139,8 @@ fn Create(admin: Remote, ledger: Ledger) -> impl IntoView {
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         is_busy.set(true);
-        let creating = create(admin.clone(), ledger, name.get(), preset.get(), publishes.get());
+        let creating =
+            create(admin.clone(), ledger, presets::plan(name.get().trim().into(), preset.get()), publishes.get());
         ledger.notices.attempt("The study was not made", async move {
             creating.await.inspect_err(|_| _ = is_busy.try_set(false))
         });
@@ -160,6 +156,25 @@ fn Create(admin: Remote, ledger: Ledger) -> impl IntoView {
             </Show>
             <button class="primary" disabled=is_busy>"Create the study"</button>
         </form>
+    }
+}
+
+#[component]
+fn StartClass(admin: Remote, ledger: Ledger) -> impl IntoView {
+    let is_busy = RwSignal::new(false);
+    let start = move |_| {
+        is_busy.set(true);
+        let creating = create(admin.clone(), ledger, presets::class(format!("Class of {}", today())), false);
+        ledger.notices.attempt("The class was not started", async move {
+            creating.await.inspect_err(|_| _ = is_busy.try_set(false))
+        });
+    };
+    view! {
+        <section class="card" aria-label="Class mode">
+            <h2>"Class mode"</h2>
+            <p>"Pupils scan a code, and give twelve takes each in turn. You train one model on them all, and it reaches every phone. It asks for no names."</p>
+            <button class="primary" disabled=is_busy on:click=start>"Start a class"</button>
+        </section>
     }
 }
 

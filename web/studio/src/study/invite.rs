@@ -8,9 +8,9 @@ use handwave_study::{
     api::{Link, NewLink, Problem},
 };
 use handwave_ui::{
-    Library, Page,
+    Ledger, Library, Page,
     browser::address_of,
-    widgets::{CopyField, DangerButton, choice, qr_code},
+    widgets::{CopyField, DangerButton, choice, for_phones},
 };
 use leptos::{ev::SubmitEvent, prelude::*};
 use serde::Deserialize;
@@ -43,21 +43,61 @@ fn address(site: &str, role: Role, key: &str) -> String {
     )
 }
 
+/// A study's links, and the address at which others reach its server.
+#[derive(Clone, Copy)]
+pub struct Links {
+    all: RwSignal<Option<Vec<Link>>>,
+    site: RwSignal<String>,
+    ledger: Ledger,
+}
+
+impl Links {
+    pub fn new(ledger: Ledger) -> Self {
+        let links = Self { all: RwSignal::new(None), site: RwSignal::new(address_of("./")), ledger };
+        links.list();
+        links
+    }
+
+    fn list(self) {
+        let Some(request) = self.ledger.remote.get_value().map(|remote| remote.request("GET", "links")) else { return };
+        self.ledger.notices.attempt("The links could not be listed", async move {
+            Request::new("", "GET", "site").read::<Site>().await?.url.map(|url| self.site.try_set(url));
+            self.all.try_set(Some(request.read().await?));
+            Ok(())
+        });
+    }
+
+    /// The latest link for participants that this browser made, or a button to make one.
+    pub fn invitation(self) -> Option<AnyView> {
+        let key = self
+            .all
+            .get()?
+            .iter()
+            .rev()
+            .filter(|link| !link.revoked)
+            .find_map(|link| Saved::get::<String>(memory(link.id)).ok());
+        let make = move |_| {
+            self.ledger.notices.attempt("The link was not made", async move {
+                let remote = self.ledger.remote.get_value().expect("the study is shared");
+                make_link(&remote, NewLink { role: Role::Invitation, name: "for everyone".into(), person: None })
+                    .await?;
+                self.list();
+                Ok(())
+            });
+        };
+        Some(match key {
+            Some(key) => for_phones("Participants' link", address(&self.site.get(), Role::Invitation, &key)).into_any(),
+            None => view! { <button class="primary" on:click=make>"Make a link for participants"</button> }.into_any(),
+        })
+    }
+}
+
 #[component]
 pub fn Invite() -> impl IntoView {
     let ledger = expect_context::<Library>().ledger;
     let remote = StoredValue::new(ledger.remote.get_value()?);
-    let (links, site, made) =
-        (RwSignal::new(None::<Vec<Link>>), RwSignal::new(address_of("./")), RwSignal::new(None::<Link>));
-    let list = move || {
-        let request = remote.read_value().request("GET", "links");
-        ledger.notices.attempt("The links could not be listed", async move {
-            Request::new("", "GET", "site").read::<Site>().await?.url.map(|url| site.try_set(url));
-            links.try_set(Some(request.read().await?));
-            Ok(())
-        });
-    };
-    list();
+    let (known, made) = (Links::new(ledger), RwSignal::new(None::<Link>));
+    let (links, site, list) = (known.all, known.site, move || known.list());
     let make = move |role: Role, name: String| {
         let (remote, study) = (remote.get_value(), ledger.study.read_untracked());
         // Someone who has labelled here before keeps their layer.
@@ -73,33 +113,6 @@ pub fn Invite() -> impl IntoView {
             }
             Ok(())
         });
-    };
-    let invitation = move || {
-        let key = links
-            .get()?
-            .iter()
-            .rev()
-            .filter(|link| !link.revoked)
-            .find_map(|link| Saved::get::<String>(memory(link.id)).ok());
-        let Some(link) = key.map(|key| address(&site.get(), Role::Invitation, &key)) else {
-            return Some(view! { <button class="primary" on:click=move |_| make(Role::Invitation, "for everyone".into())>"Make a link for participants"</button> }.into_any());
-        };
-        let is_local = ["//localhost", "//127.", "//[::1]"].iter().any(|host| link.contains(host));
-        let warning = match () {
-            () if is_local => Some(
-                "Only this computer can open this address. For phones, start the server with --lan or --public-url.",
-            ),
-            () if link.starts_with("http:") => Some(
-                "Browsers give no microphone to an address without HTTPS. Start the server with --lan or a certificate.",
-            ),
-            () => None,
-        };
-        Some(view! {
-            {qr_code(&link)}
-            <CopyField name="Participants' link" text=link />
-            {warning.map(|warning| view! { <p class="warning">{warning}</p> })}
-            <p class="quiet">"With a recruiter, add "<code>"&id="</code>" and their id for the participant. That person then resumes on any device."</p>
-        }.into_any())
     };
 
     let (role, name) = (RwSignal::new(Role::Annotator), RwSignal::new(String::new()));
@@ -135,7 +148,11 @@ pub fn Invite() -> impl IntoView {
     };
     Some(view! {
         <div class="columns">
-            <section class="card invitation" aria-label="Participants"><h2>"Participants"</h2>{invitation}</section>
+            <section class="card invitation" aria-label="Participants">
+                <h2>"Participants"</h2>
+                {move || known.invitation()}
+                <p class="quiet">"With a recruiter, add "<code>"&id="</code>" and their id for the participant. That person then resumes on any device."</p>
+            </section>
             <section class="card" aria-label="Links">
                 <h2>"Links"</h2>
                 <form class="row fields" on:submit=submit>

@@ -1,5 +1,6 @@
 //! The Study page: the studies that this browser has links to, and the one that is open.
 
+mod class;
 mod data;
 mod home;
 mod invite;
@@ -16,6 +17,7 @@ pub use seats::{honour_withdrawals, seat};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
+    Class,
     Progress,
     Invite,
     Plan,
@@ -36,6 +38,7 @@ fn Shared() -> impl IntoView {
     // A new study opens where its next step is.
     let tab = Memo::new(move |before: Option<&Option<Tab>>| {
         let first = || match ledger.study.read_untracked() {
+            _ if is_owner && plan.read_untracked().classroom => Tab::Class,
             study if !is_owner || study.tapes().len() + study.participants.len() > 0 => Tab::Progress,
             _ if plan.read_untracked().tasks.is_empty() => Tab::Plan,
             _ => Tab::Invite,
@@ -58,6 +61,7 @@ fn Shared() -> impl IntoView {
         _ if ledger.role == Role::Annotator => {
             view! { <div class="empty"><h2>"You are an annotator here"</h2><a class="button primary" href="#label">"Label clips"</a></div> }.into_any()
         }
+        (_, Some(Tab::Class)) => view! { <class::Class plan /> }.into_any(),
         (_, Some(Tab::Progress)) => progress::Progress().into_any(),
         (_, Some(Tab::Invite)) => invite::Invite().into_any(),
         (_, Some(Tab::Plan)) => view! { <plan::PlanForm draft /> }.into_any(),
@@ -74,6 +78,7 @@ fn Shared() -> impl IntoView {
                 <SaveState ledger />
                 {(ledger.role != Role::Annotator).then(|| view! {
                     <div class="segments" role="group" aria-label="View">
+                        {move || plan.read().classroom.then(|| button((Tab::Class, "Class")))}
                         {[(Tab::Progress, "Progress"), (Tab::Invite, "Invite"), (Tab::Plan, "Plan"), (Tab::Data, "Data")].map(button)}
                     </div>
                 })}

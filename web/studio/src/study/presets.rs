@@ -43,6 +43,11 @@ pub fn plan(name: String, preset: Option<&str>) -> Plan {
     }
 }
 
+/// Twelve short takes from each pupil, which thirty of them give within ten minutes.
+pub fn class(name: String) -> Plan {
+    Plan { classroom: true, takes: 3, take_secs: 2.0, licence: String::new(), ..plan(name, Some("gestures")) }
+}
+
 /// Says what is wrong with a plan's labels, if anything is.
 pub fn check(plan: &Plan) -> Result<(), String> {
     plan.check()?;
