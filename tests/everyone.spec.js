@@ -55,6 +55,7 @@ test("axe-core finds nothing serious on the pages that need no server", async ({
     ...LESSONS.map((it) => `lessons/${it}`),
     "play",
     "play/slides",
+    "write",
     "label",
     "study",
   ])
@@ -135,10 +136,10 @@ test("by keyboard alone: label, export, train, listen, teach, a lesson and the g
   await reach(page, "link", "Use on Live");
   await reach(page, "button", "Simulated hand");
   await reach(page, "button", "Start");
-  await reach(page, "button", "wave", "");
+  await reach(page, "button", "push", "");
   await page.waitForTimeout(1000);
   await page.keyboard.press("Enter");
-  await expect(logItems(page)).toHaveText([/^wave /]);
+  await expect(logItems(page)).toHaveText([/^push /]);
 
   await reach(page, "link", "Teach");
   await page.getByText("Teach your own gestures").focus();

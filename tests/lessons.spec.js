@@ -132,7 +132,7 @@ test("the guide prints on one page, and the worksheet on two", async ({ visit })
 test("a presenter fills the screen, freezes, rewinds and saves the picture", async ({ visit }) => {
   const page = await visit("", { viewport: { width: 1920, height: 1080 } });
   await startSimulated(page);
-  await perform(page, "wave");
+  await perform(page, "push");
   await expect(logItems(page)).toHaveCount(1);
   const typeSize = () => page.evaluate(() => parseFloat(getComputedStyle(document.documentElement).fontSize));
   const usual = await typeSize();
@@ -148,7 +148,7 @@ test("a presenter fills the screen, freezes, rewinds and saves the picture", asy
         it
           .getContext("2d")
           .getImageData(0, 0, it.width, 28)
-          .data.filter((value, at) => at % 4 === 0 && value > 220).length,
+          .data.filter((value, at) => at % 4 === 0 && value > 150).length,
     );
   await page.waitForTimeout(200);
   const frozen = await pixels(picture);

@@ -11,16 +11,18 @@ use handwave_formats::{
     audio::{Decoder, is_audio},
     dataset::{self, Listing},
     entry::{Entry, Mark},
+    facts::read_clip,
     folder::{self, Disk, Folder},
+    handwriting::{self, is_handwriting},
 };
 use handwave_recognize::train::Example;
-use handwave_signal::Kind;
+use handwave_signal::{Kind, clip::Clip};
 use rayon::prelude::*;
 
 use crate::output::{Output, progress};
 
 /// The help for every DATASET argument.
-pub const HELP: &str = "A folder or ZIP that holds a folder per label, a metadata.csv, recordings with label files beside them, or an exported study";
+pub const HELP: &str = "A folder or ZIP that holds a folder per label, a metadata.csv, recordings with label files beside them, user_content_seq handwriting files, or an exported study";
 
 pub fn open_audio(path: &Path) -> Result<Decoder<'static>, Cause> {
     if path.is_dir() {
@@ -29,8 +31,17 @@ pub fn open_audio(path: &Path) -> Result<Decoder<'static>, Cause> {
     Ok(Decoder::open(Box::new(File::open(path)?))?)
 }
 
-/// These files, and the audio files in these folders.
-pub fn audio_files(paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
+/// A whole file as a clip of this kind.
+pub fn open_clip(path: &Path, kind: Kind) -> Result<Clip, Cause> {
+    let name = path.to_string_lossy();
+    match path.is_dir() || is_audio(&name) || !(kind == Kind::Handwriting || is_handwriting(&name)) {
+        true => read_clip(open_audio(path)?, Some(kind), None),
+        false => handwriting::read_clip(File::open(path)?, Some(kind)),
+    }
+}
+
+/// These files, and the audio files in these folders; in one that has none, the handwriting files.
+pub fn recordings(paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -41,7 +52,13 @@ pub fn audio_files(paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
             Ok(folder) if folder.names().iter().any(|name| is_audio(name)) => {
                 files.extend(folder.names().iter().filter(|name| is_audio(name)).map(|name| path.join(name)));
             }
-            Ok(_) => output.fail(format_args!("{}: there are no audio files in this folder", path.display())),
+            Ok(folder) => match dataset::writings(&folder) {
+                none if none.is_empty() => output.fail(format_args!(
+                    "{}: there are no audio files in this folder, and no handwriting",
+                    path.display()
+                )),
+                entries => files.extend(entries.into_iter().map(|entry| path.join(entry.file))),
+            },
             Err(error) => output.fail(error),
         }
     }
@@ -70,7 +87,7 @@ fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) 
             return Err(problem);
         }
         problems.extend(unlisted);
-        ensure!(!entries.is_empty(), "{}: there are no audio files in this data set", path.display());
+        ensure!(!entries.is_empty(), "{}: there are no audio or handwriting files in this data set", path.display());
         for entry in &mut entries {
             unlabelled += entry.marks.extract_if(.., |mark| mark.label.is_empty() && !all).count();
         }
@@ -93,8 +110,8 @@ fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) 
         }
     }
 
-    let sonar = examples.iter().filter(|example| example.clip.kind() == Kind::Sonar).count();
-    let kind = if 2 * sonar >= examples.len() { Kind::Sonar } else { Kind::Scratch };
+    let count = |kind: &Kind| examples.iter().filter(|example| example.clip.kind() == *kind).count();
+    let kind = Kind::ALL.into_iter().rev().max_by_key(count).expect("there are kinds");
     let others = examples.extract_if(.., |example| example.clip.kind() != kind);
     problems.extend(
         others.map(|example| anyhow::anyhow!("{}: it is {} among {kind} clips", example.name, example.clip.kind())),
@@ -128,6 +145,7 @@ fn read_entry(
             clip,
             label: mark.label.clone(),
             person: entry.participant.clone(),
+            sitting: entry.sitting.clone(),
             name,
             recording: file.clone(),
         })

@@ -28,13 +28,17 @@ impl ReportFiles {
     pub fn deliver(&self, report: &Report, title: &str, examples: &[&Example], output: &Output) -> anyhow::Result<()> {
         report.warnings.iter().for_each(|warning| output.note(warning));
         report.runs.iter().for_each(|run| print(report, run, output));
+        let clips: Vec<_> = examples.iter().map(|example| &example.clip).collect();
+        self.write(|| report.html(title, &clips), || report.files())
+    }
+
+    pub fn write(&self, html: impl Fn() -> String, files: impl Fn() -> Vec<(String, Vec<u8>)>) -> anyhow::Result<()> {
         if let Some(path) = &self.report {
-            let clips: Vec<_> = examples.iter().map(|example| &example.clip).collect();
-            Destination::new(path)?.write(report.html(title, &clips).as_bytes())?;
+            Destination::new(path)?.write(html().as_bytes())?;
         }
         match &self.save {
             Some(folder) => {
-                report.files().iter().try_for_each(|(name, bytes)| Destination::new(&folder.join(name))?.write(bytes))
+                files().iter().try_for_each(|(name, bytes)| Destination::new(&folder.join(name))?.write(bytes))
             }
             None => Ok(()),
         }
@@ -53,6 +57,7 @@ fn print(report: &Report, run: &Run, output: &Output) {
         metrics.clips,
         run.split
     );
+    text.extend((run.labels.len() > 10).then(|| format!("\n  among the top five: {:.1}%", 100.0 * metrics.top_five)));
     let members = || run.voters.iter().cloned().zip(metrics.voters.iter().copied());
     text.extend(
         members()
@@ -77,7 +82,7 @@ fn print(report: &Report, run: &Run, output: &Output) {
         |it| json!({ "fold": it.fold + 1, "settings": it.settings, "accuracy": it.accuracy, "chosen": run.chose(it) }),
     );
     let json = json!({
-        "recipe": run.name, "accuracy": accuracy, "interval": [low, high], "clips": metrics.clips, "split": run.split, "seed": report.seed,
+        "recipe": run.name, "accuracy": accuracy, "top5": metrics.top_five, "interval": [low, high], "clips": metrics.clips, "split": run.split, "seed": report.seed,
         "members": members().collect::<Value>(),
         "classes": classes.collect::<Value>(),
         "people": metrics.people.iter().map(|(name, (accuracy, _))| (name.clone(), *accuracy)).collect::<Value>(),

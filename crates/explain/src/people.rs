@@ -52,7 +52,14 @@ pub fn strangers() -> Panels {
     for take in simulated_class("shapes", PEOPLE, 2) {
         let clip = Clip::from_audio(&take.samples, take.sample_rate_hz, Some(take.carrier_hz))?;
         let (label, person) = (take.label.into(), take.person.to_string());
-        rounds[take.round].push(Example { clip, label, person, name: String::new(), recording: String::new() });
+        rounds[take.round].push(Example {
+            clip,
+            label,
+            person,
+            sitting: String::new(),
+            name: String::new(),
+            recording: String::new(),
+        });
     }
     let [taught, tested] = rounds.each_ref().map(|round| round.chunks_exact(round.len() / PEOPLE as usize));
     let mut shares: Vec<Vec<f32>> = Vec::new();

@@ -59,7 +59,8 @@ pub fn is_audio(name: &str) -> bool {
 
 /// The ending to write a recording of this name with.
 pub(crate) fn ending(name: &str) -> String {
-    name.rsplit('.').next().filter(|_| is_audio(name)).unwrap_or("wav").into()
+    let is_known = is_audio(name) || crate::handwriting::is_handwriting(name);
+    name.rsplit('.').next().filter(|_| is_known).unwrap_or(if name == "written" { "csv" } else { "wav" }).into()
 }
 
 /// An open audio file, at the file's own rate and with its channels apart.

@@ -1,6 +1,9 @@
 //! Finds the labelled clips in a folder, whichever way it is laid out.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    io::Read,
+};
 
 use handwave_study::{Basis, Study};
 
@@ -9,6 +12,7 @@ use crate::{
     audio::is_audio,
     entry::{self, Entry, Mark},
     folder::Folder,
+    handwriting::Named,
     label_studio, metadata,
     names::{Names, has_ending, split, without_ending},
     text::{folded, read_text},
@@ -48,7 +52,10 @@ pub fn list_with(folder: &dyn Folder, elsewhere: &dyn Fn(&str) -> Option<String>
     let tables: Vec<&String> =
         folder.names().iter().filter(|name| split(name).1.eq_ignore_ascii_case(metadata::NAME)).collect();
     let has_audio = folder.names().iter().any(|name| is_audio(name));
-    // Without audio, a table is the point whatever it is called.
+    let writings = if has_audio || !tables.is_empty() { Vec::new() } else { writings(folder) };
+    let has_audio = has_audio || !writings.is_empty();
+    lister.listing.entries.extend(writings);
+    // Without recordings, a table is the point whatever it is called.
     let tables = if has_audio || !tables.is_empty() {
         tables
     } else {
@@ -66,6 +73,35 @@ pub fn list_with(folder: &dyn Folder, elsewhere: &dyn Fn(&str) -> Option<String>
     respell(labels.filter(|label| label.chars().count() > 1).collect());
     respell(listing.entries.iter_mut().map(|entry| &mut entry.participant).collect());
     listing
+}
+
+/// The handwriting files, in the order of their numbers. Of one that is there in both forms, the array is taken.
+pub fn writings(folder: &dyn Folder) -> Vec<Entry> {
+    // A table of labels starts with neither a number nor a column of times.
+    let looks_so = |name: &String| {
+        let mut start = Vec::new();
+        drop(folder.open(name).map(|file| file.take(1000).read_to_end(&mut start)));
+        let start =
+            String::from_utf8_lossy(&start).to_lowercase().replace(['\0', '_', ' ', '\u{feff}', '\u{fffd}'], "");
+        !start.contains("filename")
+            && (start.starts_with(|letter: char| letter.is_ascii_digit()) || start.contains("tms"))
+    };
+    let is_wanted = |name: &&String| {
+        let has_array = || folder.names().binary_search(&format!("{}.npy", without_ending(name))).is_ok();
+        has_ending(name, "npy")
+            || (has_ending(name, "csv") && !has_array() && (Named::of(name).is_some() || looks_so(name)))
+    };
+    let mut files: Vec<_> =
+        folder.names().iter().filter(is_wanted).map(|file| (Named::of(file), file.clone())).collect();
+    files.sort();
+    let entry = |(named, file): (Option<Named>, String)| Entry {
+        participant: named.as_ref().map(Named::participant).unwrap_or_default(),
+        sitting: named.as_ref().map(Named::sitting).unwrap_or_default(),
+        marks: vec![Mark::new(None, named.map_or_else(|| folder_label(&file), |named| named.content))],
+        file,
+        ..Entry::default()
+    };
+    files.into_iter().map(entry).collect()
 }
 
 /// Gives names that differ only in how they were typed their commonest spelling.

@@ -14,6 +14,7 @@ use crate::{
     excerpts::Excerpts,
     facts::{Facts, read_clip},
     folder::Folder,
+    handwriting::{self, is_handwriting},
     names::split,
 };
 
@@ -97,6 +98,9 @@ impl Entry {
 
     /// The clip of each mark, of the `wanted` kind or else of whichever the recording is.
     pub fn read(&self, folder: &dyn Folder, wanted: Option<Kind>) -> Result<Vec<Result<Clip, ClipError>>, Cause> {
+        if is_handwriting(&self.file) {
+            return Ok(vec![Ok(handwriting::read_clip(folder.open(&self.file)?, wanted)?); self.marks.len()]);
+        }
         let open = || Ok::<_, Cause>(Decoder::open(folder.open(&self.file)?)?);
         if self.marks.iter().all(|mark| mark.secs.is_none()) {
             return Ok(vec![Ok(read_clip(open()?, wanted, self.carrier_hz)?); self.marks.len()]);

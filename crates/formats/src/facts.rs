@@ -27,6 +27,11 @@ pub struct Facts {
     pub clipped: bool,
 }
 
+/// What a stored recording is of.
+pub fn kind_of(recording: &Recording) -> Kind {
+    if recording.is_handwriting() { Kind::Handwriting } else { Kind::of(recording.carrier_hz) }
+}
+
 impl Facts {
     /// Reads a recording to its end in constant memory.
     pub fn of(decoder: Decoder<'_>) -> Result<Self, AudioError> {

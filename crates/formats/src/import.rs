@@ -10,6 +10,7 @@ use crate::{
     entry::{Entry, Mark},
     facts::Facts,
     folder::Folder,
+    handwriting::{self, is_handwriting},
     names::{gist, without_ending},
 };
 
@@ -64,6 +65,12 @@ impl Import {
     }
 
     fn recording(&mut self, folder: &dyn Folder, entry: &Entry) -> Result<Recording, Cause> {
+        if is_handwriting(&entry.file) {
+            let bytes = handwriting::bytes_of(folder.open(&entry.file)?)?;
+            let recording = handwriting::recording(&bytes, Origin::File(entry.original_name().into()))?;
+            self.audio.push((recording.hash, entry.file.clone()));
+            return Ok(recording);
+        }
         let decoder = Decoder::open(folder.open(&entry.file)?)?;
         handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
         let (is_lossy, facts) = (decoder.is_lossy(), Facts::of(decoder)?.with_stated_carrier(entry.carrier_hz));

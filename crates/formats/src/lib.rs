@@ -9,6 +9,7 @@ pub mod excerpts;
 pub mod export;
 pub mod facts;
 pub mod folder;
+pub mod handwriting;
 pub mod import;
 mod label_studio;
 pub mod metadata;
@@ -37,6 +38,8 @@ pub enum Cause {
     Audio(#[from] audio::AudioError),
     #[error(transparent)]
     Clip(#[from] handwave_signal::clip::ClipError),
+    #[error(transparent)]
+    Motion(#[from] handwave_motion::MotionError),
     #[error(transparent)]
     Text(#[from] text::TextError),
     #[error("the ZIP cannot be read: {0}")]

@@ -15,7 +15,7 @@ pub struct Row {
     cells: Vec<String>,
 }
 
-fn column_name(cell: &str) -> String {
+pub(crate) fn column_name(cell: &str) -> String {
     cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -35,7 +35,8 @@ pub fn read_text(source: impl Read) -> Result<String, TextError> {
 
 /// A finite number, written with a decimal point or a decimal comma.
 pub fn number(text: &str) -> Option<f64> {
-    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    let text = text.trim();
+    text.parse().or_else(|_| text.replace(',', ".").parse()).ok().filter(|number: &f64| number.is_finite())
 }
 
 /// What stays the same however a name is typed or stored: its letter case and its Unicode form do not count.

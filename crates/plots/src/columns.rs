@@ -10,7 +10,7 @@ use handwave_signal::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::colours;
+use crate::{colours, writing};
 
 /// What the traces show of one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,10 @@ impl Columns {
             }
             Clip::Scratch { samples, sample_rate_hz } => {
                 Mel::new(MelSettings::default(), *sample_rate_hz)?.push(samples, |frame| columns.mel(frame))
+            }
+            Clip::Handwriting { rows, .. } => {
+                columns.magnitude = writing::levels(rows, 160, 50).into_iter().flat_map(colours::magnitude).collect();
+                columns.points = vec![Point::default(); 160];
             }
         }
         Ok(columns)

@@ -7,3 +7,4 @@ pub mod scroll;
 pub mod tiles;
 pub mod traces;
 pub mod viewport;
+pub mod writing;

@@ -26,6 +26,7 @@ const WAVE_STEPS: usize = 5;
 const HEADROOM: f32 = 1.5;
 /// An echo this many times weaker than its carrier fills the waveform's height.
 const ECHO_GAIN: f32 = 4.0;
+const WRITING_HEIGHT: usize = 128;
 const WAVE_COLOUR: [u8; 4] = [255, 176, 92, 255];
 
 pub fn frame_rate_hz(carrier_hz: Option<f64>) -> f64 {
@@ -111,6 +112,14 @@ impl Tile {
                 .for_each(|(secs, extremes)| tile.trace(secs, extremes));
         }
         Ok(tile)
+    }
+
+    /// The whole path of some handwriting, whatever the place.
+    pub fn of_writing(place: Place, rows: &[handwave_motion::Row]) -> Self {
+        let levels = crate::writing::levels(rows, place.columns, WRITING_HEIGHT);
+        let levels = levels.into_iter().map(|level| (level * 255.0 / HEADROOM) as u8).collect();
+        let wave = vec![0; 2 * WAVE_STEPS * place.columns];
+        Self { place, frame_rate_hz: frame_rate_hz(None), height: WRITING_HEIGHT, levels, turns: Vec::new(), wave }
     }
 
     pub fn secs(&self) -> Range<f64> {

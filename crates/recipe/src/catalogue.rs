@@ -4,7 +4,7 @@ use handwave_signal::Kind;
 
 use crate::{
     Analysis, Augmentation, Bands, Classifier, Front, Layer, Loss, Member, Optimiser, Recipe, RecipeError, SonarFront,
-    Teach, Training, View, published,
+    Teach, Training, View, Warp, published,
 };
 
 /// A recipe's name and what it is for.
@@ -20,15 +20,18 @@ const fn entry(name: &'static str, kinds: &'static [Kind], about: &'static str) 
 }
 
 const SONAR: &[Kind] = &[Kind::Sonar];
+const HANDWRITING: &[Kind] = &[Kind::Handwriting];
 const SCRATCH: &[Kind] = &[Kind::Scratch];
 
-pub const CATALOGUE: [Entry; 11] = [
+pub const CATALOGUE: [Entry; 13] = [
     entry("ensemble", SONAR, "A Mag and a Phase network that vote"),
     entry("mel-cnn", SCRATCH, "A network on the Mel spectrogram"),
     entry("teach", &[Kind::Sonar, Kind::Scratch], "Ready at once, from a few examples"),
+    entry("handwriting", HANDWRITING, "The nearest example, by shape and rhythm"),
+    entry("handwriting-paper", HANDWRITING, "FMKit's network, and its SVMs for verifying"),
     entry("ensemble-paper", SONAR, "Cheon and Choi's two networks, as published"),
     entry("dsw", SONAR, "Wang and others' dynamic speed warping"),
-    entry("dtw", SONAR, "Dynamic time warping on their frames"),
+    entry("dtw", &[Kind::Sonar, Kind::Handwriting], "Plain dynamic time warping"),
     entry("svm", SONAR, "A linear SVM on their frames"),
     entry("lenet", SONAR, "LeNet on their frames"),
     entry("mel-cnn-paper", SCRATCH, "Bhargava and others' network, as published"),
@@ -73,6 +76,11 @@ impl Recipe {
             "ensemble" => ensemble(),
             "mel-cnn" => mel_cnn(),
             "teach" => teach(kind),
+            "handwriting" => handwriting(),
+            "handwriting-paper" => published::handwriting(),
+            "dtw" if kind == Kind::Handwriting => {
+                (Front::Axes { frames: 64 }, Classifier::Nearest { warp: Warp::Dtw, k: 1 })
+            }
             "ensemble-paper" => published::ensemble(),
             "dsw" => published::dsw(),
             "dtw" => published::dtw(),
@@ -92,6 +100,7 @@ impl Recipe {
     /// The name of the recipe to use when none is asked for.
     pub fn default_for(kind: Kind, examples_per_label: usize) -> &'static str {
         match kind {
+            Kind::Handwriting => "handwriting",
             _ if examples_per_label <= Self::FEW_EXAMPLES => "teach",
             Kind::Sonar => "ensemble",
             Kind::Scratch => "mel-cnn",
@@ -192,4 +201,11 @@ fn teach(kind: Kind) -> (Front, Classifier) {
         Analysis::Mel(_) => (Bands { span_secs: 2.0, ..usual }, Teach { pacing: 0.5, stiffness: 0.02, spread: 0.008 }),
     };
     (Front::Bands(bands), Classifier::Teach(teach))
+}
+
+/// Writers differ in pace far more than in shape, so the clock mostly follows the path.
+fn handwriting() -> (Front, Classifier) {
+    let outline =
+        handwave_motion::outline::Settings { frames: 96, pacing: 0.75, weights: [1.4, 0.8, 0.3, 0.0, 0.2, 0.2] };
+    (Front::Outline(outline), Classifier::Nearest { warp: Warp::Banded { band: 17, penalty: 0.15 }, k: 1 })
 }

@@ -11,6 +11,12 @@ pub enum Front {
     PaperStft(PaperStft),
     WarpFrames(WarpFrames),
     PaperMel(PaperMel),
+    /// Handwave's own for handwriting.
+    Outline(handwave_motion::outline::Settings),
+    /// FMKit's 18 axes, z-scored and resized.
+    Axes {
+        frames: usize,
+    },
 }
 
 /// Handwave's own front end: the power over the noise, in bands of speed or of pitch.
@@ -117,6 +123,7 @@ impl Front {
     pub fn kind(&self) -> Kind {
         match self {
             Self::Bands(Bands { analysis: Analysis::Mel(_), .. }) | Self::PaperMel(_) => Kind::Scratch,
+            Self::Outline(_) | Self::Axes { .. } => Kind::Handwriting,
             _ => Kind::Sonar,
         }
     }
@@ -125,6 +132,8 @@ impl Front {
     pub fn shape(&self, view: View) -> [usize; 3] {
         match self {
             Self::Bands(bands) => bands.shape(),
+            Self::Outline(settings) => [settings.frames, 1, handwave_motion::outline::WARPED_WIDTH],
+            Self::Axes { frames } => [*frames, 1, handwave_motion::AXES],
             Self::PaperStft(stft) => [stft.frames(), stft.bins, 1],
             Self::WarpFrames(frames) => [frames.frames, frames.bins(), 1],
             Self::PaperMel(mel) => {
@@ -145,6 +154,12 @@ impl Front {
     pub(crate) fn check(&self) -> Result<(), SignalError> {
         match self {
             Self::Bands(bands) => bands.check(),
+            Self::Outline(settings) => {
+                check_setting("frames", settings.frames, 8..=1024)?;
+                check_setting("pacing", settings.pacing, 0.0..=1.0)?;
+                settings.weights.iter().try_for_each(|&weight| check_setting("weights", weight, 0.0..=100.0))
+            }
+            Self::Axes { frames } => check_setting("frames", *frames, 8..=1024),
             Self::PaperStft(stft) => {
                 check_setting("span_secs", stft.span_secs, 0.5..=10.0)?;
                 check_setting("window", stft.window, 250..=20_000)?;
@@ -180,7 +195,7 @@ impl Bands {
         };
         match kind {
             Kind::Sonar => Self { analysis: Analysis::Sonar(sonar), span_secs: 0.0, frames: 64, range_db: 45.0 },
-            Kind::Scratch => {
+            Kind::Scratch | Kind::Handwriting => {
                 Self { analysis: Analysis::Mel(MelSettings::default()), span_secs: 0.0, frames: 48, range_db: 60.0 }
             }
         }

@@ -112,6 +112,10 @@ impl Recipe {
             (Classifier::Nearest { warp, k }, Front::WarpFrames(_)) => {
                 check_setting("k", *k, 1..=1000).and(warp.check())
             }
+            (
+                Classifier::Nearest { warp: warp @ (Warp::Dtw | Warp::Banded { .. }), k },
+                Front::Outline(_) | Front::Axes { .. },
+            ) => check_setting("k", *k, 1..=1000).and(warp.check()),
             (Classifier::Teach(teach), Front::Bands(_)) => teach.check(),
             _ => Err(SignalError::Setting("classifier")),
         }

@@ -109,3 +109,10 @@ pub(crate) fn mel_cnn() -> (Front, Classifier) {
 pub(crate) fn mlp(view: View) -> (Front, Classifier) {
     (mel(), single("MLP", view, vec![Layer::Dense(100)], adam(200, 0.001)))
 }
+
+/// Each signal is shown 25 times, each time as another of FMKit's augmentations.
+pub(crate) fn handwriting() -> (Front, Classifier) {
+    let pair = |channels| [conv(channels, [3, 1], true, true), Layer::MaxPool { size: [2, 1], round_up: false }];
+    let layers = [32, 48, 64, 96, 128].into_iter().flat_map(pair).collect();
+    (Front::Axes { frames: 256 }, single("CNN", View::Magnitude, layers, adam(25, 0.001)))
+}

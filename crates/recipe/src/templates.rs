@@ -9,12 +9,17 @@ use serde::{Deserialize, Serialize};
 pub enum Warp {
     /// Dynamic time warping, with a Euclidean cost.
     Dtw,
+    /// The same within a band of so many frames, with a penalty for each step off the diagonal.
+    Banded { band: usize, penalty: f32 },
     /// Dynamic speed warping, which scales a frame's shifts as it stretches its time.
     Dsw { scales: Vec<f32>, debt_limit: f32 },
 }
 
 impl Warp {
     pub(crate) fn check(&self) -> Result<(), SignalError> {
+        if let Self::Banded { band, penalty } = *self {
+            return check_setting("band", band, 1..=1024).and(check_setting("penalty", penalty, 0.0..=100.0));
+        }
         let Self::Dsw { scales, debt_limit } = self else { return Ok(()) };
         check_setting("scales", scales.len(), 1..=32)?;
         scales.iter().try_for_each(|&scale| check_setting("scales", scale, 0.01..=1.0))?;

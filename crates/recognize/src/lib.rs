@@ -4,6 +4,8 @@
 pub mod evaluate;
 mod features;
 mod file;
+#[cfg(feature = "train")]
+pub mod identity;
 pub mod insight;
 mod model;
 mod network;

@@ -55,6 +55,7 @@ impl Model {
         let nothing = match self.header.kind() {
             Kind::Sonar => Clip::Sonar { band: vec![1.0.into(); 1000], carrier_hz: 19_000.0 },
             Kind::Scratch => Clip::Scratch { samples: vec![0.0; 4000], sample_rate_hz: 16_000 },
+            Kind::Handwriting => Clip::Handwriting { rows: vec![[0.0; 18], [1.0; 18]], secs: 1.0 },
         };
         self.inputs(&nothing).expect("a checked model takes any clip of its kind")
     }

@@ -2,7 +2,7 @@
 
 use handwave_recipe::{Analysis, Bands, Classifier, Front, Header, Prediction, Recipe, Teach, View, Warp};
 use handwave_signal::{Kind, SignalError, clip::Clip};
-use handwave_warp::{Scaled, dsw, euclidean, stiff};
+use handwave_warp::{Dtw, Scaled, dsw, euclidean, stiff};
 
 use crate::features;
 
@@ -19,6 +19,7 @@ const SLOWEST: f32 = 0.5;
 /// Whether a template of this length can belong to the recipe.
 pub(crate) fn fits(recipe: &Recipe, len: usize) -> bool {
     match (&recipe.classifier, width(recipe)) {
+        (_, width) if recipe.kind() == Kind::Handwriting => len == width * recipe.front.shape(View::Magnitude)[0],
         (Classifier::Teach(_), width) => len == width * recipe.front.shape(View::Magnitude)[0],
         (_, width) => len > 0 && len.is_multiple_of(width),
     }
@@ -28,11 +29,12 @@ pub(crate) fn fits(recipe: &Recipe, len: usize) -> bool {
 pub(crate) fn width(recipe: &Recipe) -> usize {
     match &recipe.front {
         Front::Bands(Bands { analysis: Analysis::Sonar(sonar), .. }) => sonar.bands,
+        front @ (Front::Outline(_) | Front::Axes { .. }) => front.shape(View::Magnitude)[2],
         front => front.shape(View::Magnitude)[1],
     }
 }
 
-/// What `teach` compares clips of one kind by, for those who compare many.
+/// What the default recipe for a few examples compares clips of one kind by, for those who compare many.
 pub struct Likeness {
     recipe: Recipe,
     /// The values in one frame of an outline.
@@ -42,8 +44,12 @@ pub struct Likeness {
 
 impl Likeness {
     pub fn new(kind: Kind) -> Self {
-        let recipe = Recipe::named("teach", kind).expect("it is for every kind");
-        let Classifier::Teach(Teach { stiffness, .. }) = recipe.classifier else { unreachable!() };
+        let mut recipe = Recipe::named(Recipe::default_for(kind, 1), kind).expect("every kind has a default");
+        if let Front::Outline(settings) = &mut recipe.front {
+            settings.frames = 48;
+        }
+        let stiffness =
+            if let Classifier::Teach(Teach { stiffness, .. }) = recipe.classifier { stiffness } else { 0.1 };
         Self { width: width(&recipe), stiffness, recipe }
     }
 
@@ -93,6 +99,11 @@ impl Matcher {
             (Prepared::Plain(a), Prepared::Plain(b), Classifier::Teach(teach)) => {
                 stiff(a, b, width(&self.recipe), teach.stiffness)
             }
+            (
+                Prepared::Plain(a),
+                Prepared::Plain(b),
+                &Classifier::Nearest { warp: Warp::Banded { band, penalty }, .. },
+            ) => Dtw { band: Some(band), penalty, squared: false, averaged: true }.distance(a, b, width(&self.recipe)),
             (Prepared::Plain(a), Prepared::Plain(b), _) => euclidean(a, b, width(&self.recipe)),
             _ => unreachable!("one matcher prepares all its inputs alike"),
         }

@@ -143,3 +143,30 @@ pub(crate) fn roc(run: &Run, metrics: &Metrics) -> String {
         }
     })
 }
+
+/// False rejections against false acceptances, both on logarithmic axes from 0.01% on.
+pub(crate) fn det(curves: &[(String, Vec<(f64, f64)>)]) -> String {
+    let (left, top, size) = (58, 28, 340);
+    let along = |rate: f64| ((rate.max(1e-4).log10() / 4.0 + 1.0) * f64::from(size)) as i32;
+    let at = |&(far, frr): &(f64, f64)| (left + along(far), top + size - along(frr));
+    svg(left + size + 330, top + size + 46, |sheet| {
+        for (rate, text) in [(1e-4, "0.01%"), (1e-3, "0.1%"), (0.01, "1%"), (0.1, "10%"), (1.0, "100%")] {
+            sheet.line(vec![at(&(rate, 0.0)), at(&(rate, 1.0))], RULE.into());
+            sheet.line(vec![at(&(0.0, rate)), at(&(1.0, rate))], RULE.into());
+            sheet.text(text, (at(&(rate, 0.0)).0, top + size + 14), HPos::Center, INK);
+            sheet.text(text, (left - 6, at(&(0.0, rate)).1), HPos::Right, INK);
+        }
+        sheet.line(vec![at(&(0.0, 0.0)), at(&(1.0, 1.0))], RULE.into());
+        sheet.text("False rejections", (4, 10), HPos::Left, ACCENT);
+        sheet.text("False acceptances", (left + size / 2, top + size + 34), HPos::Center, ACCENT);
+        for (index, (name, points)) in curves.iter().enumerate() {
+            let (colour, y) =
+                (HSLColor((0.93 + index as f64 * 0.382).fract(), 0.62, 0.42), top + 6 + 18 * index as i32);
+            let mut points: Vec<(i32, i32)> = points.iter().map(at).collect();
+            points.dedup();
+            sheet.line(points, colour.stroke_width(2));
+            sheet.line(vec![(left + size + 12, y), (left + size + 26, y)], colour.stroke_width(3));
+            sheet.text(&short(name, 46), (left + size + 32, y), HPos::Left, INK);
+        }
+    })
+}

@@ -12,13 +12,27 @@ const MEDIA_BYTES: usize = 8 << 20;
 /// Of the clips that were answered rightly, each cell shows this many.
 const RIGHT_PICTURES: usize = 3;
 
-fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-fn save(name: &str, bytes: &[u8], title: &str) -> Markup {
+pub(crate) fn save(name: &str, bytes: &[u8], title: &str) -> Markup {
     let kind = if name.ends_with(".csv") { "text/csv" } else { "image/svg+xml" };
     html! { a download=(name) href=(media::data_url(kind, bytes)) { (title) } }
+}
+
+pub(crate) fn page(title: &str, content: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            title { "Handwave report: " (title) }
+            style { (PreEscaped(include_str!("report.css"))) }
+            main { h1 { (title) } (content) }
+        }
+    };
+    page.into_string()
 }
 
 impl Report {
@@ -28,46 +42,36 @@ impl Report {
             (self.files(), self.runs.iter().map(|run| self.metrics(run)).collect());
         let save = |name: &str, title: &str| html! { @for (_, bytes) in files.iter().filter(|file| file.0 == name) { (save(name, bytes, title)) } };
         let runs = || (1..).zip(self.runs.iter().zip(&metrics));
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Handwave report: " (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
-                main {
-                    h1 { (title) }
-                    p.quiet { (self.clips.len()) " clips · seed " (self.seed) " · " (save("predictions.csv", "Save the predictions and folds as CSV")) }
-                    @for warning in &self.warnings { p.warning { (warning) } }
-                    .wide { table {
-                        tr { th { "Recipe" } th { "Accuracy" } th { "95% interval" } th { "Test clips" } th.words { "Split" } }
-                        @for (number, (run, metrics)) in runs() { tr {
-                            th { a href={ "#run-" (number) } { (number) ". " (run.name) } }
-                            td { b { (percent(metrics.accuracy)) } }
-                            td { (percent(metrics.interval.0)) " to " (percent(metrics.interval.1)) }
-                            td { (metrics.clips) }
-                            td.words { (run.split) }
-                        } }
-                    } }
-                    figure { (PreEscaped(figures::accuracies(&self.runs, &metrics))) figcaption { (save("accuracy.svg", "Save as SVG")) } }
-                    @for (number, (run, metrics)) in runs() { section id={ "run-" (number) } {
-                        h2 { (number) ". " (run.name) }
-                        p.quiet { (summary(run, metrics)) }
-                        .pair {
-                            figure {
-                                (PreEscaped(figures::confusion(run, metrics, |truth, answer| Some(format!("#cell-{number}-{truth}-{answer}")))))
-                                figcaption { "Choose a cell to see its clips. " (save(&format!("confusion-{number}.svg"), "Save as SVG")) }
-                            }
-                            figure { (PreEscaped(figures::roc(run, metrics))) figcaption { "ROC. " (save(&format!("roc-{number}.svg"), "Save as SVG")) } }
-                        }
-                        (self.cells(number, run, clips))
-                        .pair { (classes(run, metrics)) (people(metrics)) }
-                        (trials(run))
-                    } }
+        let content = html! {
+            p.quiet { (self.clips.len()) " clips · seed " (self.seed) " · " (save("predictions.csv", "Save the predictions and folds as CSV")) }
+            @for warning in &self.warnings { p.warning { (warning) } }
+            .wide { table {
+                tr { th { "Recipe" } th { "Accuracy" } th { "95% interval" } th { "Test clips" } th.words { "Split" } }
+                @for (number, (run, metrics)) in runs() { tr {
+                    th { a href={ "#run-" (number) } { (number) ". " (run.name) } }
+                    td { b { (percent(metrics.accuracy)) } }
+                    td { (percent(metrics.interval.0)) " to " (percent(metrics.interval.1)) }
+                    td { (metrics.clips) }
+                    td.words { (run.split) }
+                } }
+            } }
+            figure { (PreEscaped(figures::accuracies(&self.runs, &metrics))) figcaption { (save("accuracy.svg", "Save as SVG")) } }
+            @for (number, (run, metrics)) in runs() { section id={ "run-" (number) } {
+                h2 { (number) ". " (run.name) }
+                p.quiet { (summary(run, metrics)) }
+                .pair {
+                    figure {
+                        (PreEscaped(figures::confusion(run, metrics, |truth, answer| Some(format!("#cell-{number}-{truth}-{answer}")))))
+                        figcaption { "Choose a cell to see its clips. " (save(&format!("confusion-{number}.svg"), "Save as SVG")) }
+                    }
+                    figure { (PreEscaped(figures::roc(run, metrics))) figcaption { "ROC. " (save(&format!("roc-{number}.svg"), "Save as SVG")) } }
                 }
-            }
+                (self.cells(number, run, clips))
+                .pair { (classes(run, metrics)) (people(metrics)) }
+                (trials(run))
+            } }
         };
-        page.into_string()
+        page(title, content)
     }
 
     /// One list of clips for each cell of the confusion matrix, hidden until its cell is chosen.
@@ -91,14 +95,14 @@ impl Report {
                 room -= address.len() as isize;
                 Some((clip, address))
             });
-            made.collect()
+            made.filter(|(_, address)| !address.is_empty()).collect()
         };
-        let (pictures, sounds) = (within(media::picture), within(|clip| Some(media::sound(clip))));
+        let (pictures, sounds) = (within(media::picture), within(media::sound));
         html! {
             @for ((truth, answer), outcomes) in &cells { .cell id={ "cell-" (number) "-" (truth) "-" (answer) } {
                 h3 { (run.labels[*truth]) ", answered as " (run.labels[*answer]) }
                 ul { @for (clip, outcome) in outcomes { li {
-                    @if let Some(picture) = pictures.get(clip) { img src=(picture) alt="Spectrogram" loading="lazy"; }
+                    @if let Some(picture) = pictures.get(clip) { img src=(picture) alt="The clip" loading="lazy"; }
                     @if let Some(sound) = sounds.get(clip) { audio src=(sound) controls preload="none" {} }
                     (self.clips[*clip].name) " · " (percent(outcome.probabilities[*answer].into()))
                 } } }
@@ -109,6 +113,7 @@ impl Report {
 
 fn summary(run: &Run, metrics: &Metrics) -> String {
     let mut parts = vec![format!("Accuracy {}", percent(metrics.accuracy))];
+    parts.extend((run.labels.len() > 10).then(|| format!("among the top five {}", percent(metrics.top_five))));
     if run.voters.len() > 1 {
         parts.extend(
             run.voters

@@ -2,6 +2,7 @@
 
 mod figures;
 mod html;
+pub mod identity;
 mod media;
 mod metrics;
 

@@ -28,10 +28,11 @@ pub(crate) fn picture(clip: &Clip) -> Option<String> {
     Some(data_url("image/png", &bytes))
 }
 
-pub(crate) fn sound(clip: &Clip) -> String {
+pub(crate) fn sound(clip: &Clip) -> Option<String> {
     let wav = match clip {
         Clip::Sonar { band, .. } => write_wav(&audible_baseband(band, SONAR_RATE_HZ), SONAR_RATE_HZ, Depth::Int16),
         Clip::Scratch { samples, sample_rate_hz } => write_wav(samples, *sample_rate_hz, Depth::Int16),
+        Clip::Handwriting { .. } => return None,
     };
-    data_url("audio/wav", &wav)
+    Some(data_url("audio/wav", &wav))
 }

@@ -28,6 +28,8 @@ pub struct Roc {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metrics {
     pub accuracy: f64,
+    /// How often the true label is among the five likeliest.
+    pub top_five: f64,
     /// 95%. People differ more than clips do, so with three or more it is as wide as their spread demands.
     pub interval: (f64, f64),
     /// How many different clips were tested.
@@ -83,12 +85,16 @@ impl Metrics {
                 tests.len(),
             )
         };
+        let is_near = |(Outcome { probabilities, .. }, truth): &&(&Outcome, usize)| {
+            probabilities.iter().filter(|other| **other >= probabilities[*truth]).count() <= 5
+        };
         let accuracy = share(people.values().map(|person| person.0).sum(), tests.len());
         let people: BTreeMap<String, (f64, usize)> =
             people.into_iter().map(|(name, (right, all))| (name, (share(right, all), all))).collect();
         let clips = run.outcomes.iter().map(|outcome| outcome.clip).collect::<HashSet<_>>().len();
         Self {
             accuracy,
+            top_five: share(tests.iter().filter(is_near).count(), tests.len()),
             interval: interval(accuracy, clips, &people),
             clips,
             voters: (0..run.voters.len()).map(voter).collect(),

@@ -31,6 +31,8 @@ pub enum ClipError {
     NoTone,
     #[error("this is a sonar recording, with a tone at {0:.0} Hz, where taps or scratches are needed")]
     UnwantedTone(f64),
+    #[error("this is {found}, where {wanted} is needed")]
+    OtherKind { found: &'static str, wanted: Kind },
 }
 
 /// What a recording must be for `kind`, given what is known of it.
@@ -45,6 +47,7 @@ pub fn check_fit(
     let secs = samples as f32 / sample_rate_hz as f32;
     let least_secs = if kind == Kind::Sonar { SHORTEST_SONAR_SECS } else { SHORTEST_SCRATCH_SECS };
     match (kind, carrier_hz) {
+        (Kind::Handwriting, _) => Err(ClipError::OtherKind { found: "audio", wanted: kind }),
         _ if secs < least_secs => Err(ClipError::TooShort { kind, secs, least_secs }),
         _ if peak < SILENCE => Err(ClipError::Silent),
         (Kind::Sonar, None) if sample_rate_hz < crate::MIN_SONAR_RATE_HZ => {
@@ -66,6 +69,11 @@ pub enum Clip {
     Scratch {
         samples: Vec<f32>,
         sample_rate_hz: u32,
+    },
+    /// At least two rows of the 18 axes that `handwave-motion` makes, evenly over its time.
+    Handwriting {
+        rows: Vec<[f32; 18]>,
+        secs: f32,
     },
 }
 
@@ -101,6 +109,7 @@ impl Clip {
         match self {
             Self::Sonar { .. } => Kind::Sonar,
             Self::Scratch { .. } => Kind::Scratch,
+            Self::Handwriting { .. } => Kind::Handwriting,
         }
     }
 
@@ -108,10 +117,11 @@ impl Clip {
         match self {
             Self::Sonar { band, .. } => band.len() as f32 / BASEBAND_RATE_HZ as f32,
             Self::Scratch { samples, sample_rate_hz } => samples.len() as f32 / *sample_rate_hz as f32,
+            Self::Handwriting { secs, .. } => *secs,
         }
     }
 
-    /// The part between two times, as far as there is any.
+    /// The part between two times, as far as there is any. Handwriting stays whole.
     pub fn cut(&self, start_secs: f32, end_secs: f32) -> Self {
         fn part<T: Clone>(all: &[T], rate_hz: u32, start_secs: f32, end_secs: f32) -> Vec<T> {
             let end = ((end_secs * rate_hz as f32) as usize).min(all.len());
@@ -124,6 +134,7 @@ impl Clip {
             Self::Scratch { ref samples, sample_rate_hz } => {
                 Self::Scratch { samples: part(samples, sample_rate_hz, start_secs, end_secs), sample_rate_hz }
             }
+            Self::Handwriting { .. } => self.clone(),
         }
     }
 }

@@ -43,7 +43,7 @@ pub const CLIPPING_LEVEL: f32 = 0.99;
 /// The generator behind everything random. It gives the same numbers on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
-/// What a recording is listened to for.
+/// What a recording is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -51,10 +51,14 @@ pub enum Kind {
     Sonar,
     /// Taps and scratches on the table.
     Scratch,
+    /// The path of a hand that writes. It is not listened to.
+    Handwriting,
 }
 
 impl Kind {
-    /// Sonar if there is a tone.
+    pub const ALL: [Self; 3] = [Self::Sonar, Self::Scratch, Self::Handwriting];
+
+    /// Of audio: sonar if there is a tone.
     pub fn of(carrier_hz: Option<f64>) -> Self {
         if carrier_hz.is_some() { Self::Sonar } else { Self::Scratch }
     }
@@ -65,6 +69,7 @@ impl fmt::Display for Kind {
         f.write_str(match self {
             Self::Sonar => "sonar",
             Self::Scratch => "scratch",
+            Self::Handwriting => "handwriting",
         })
     }
 }

@@ -34,7 +34,7 @@ impl Timing {
     pub fn usual(kind: Kind) -> Self {
         match kind {
             Kind::Sonar => Self { segmenter: SegmenterSettings::SONAR, longest_secs: 5.0 },
-            Kind::Scratch => Self { segmenter: SegmenterSettings::SCRATCH, longest_secs: 3.0 },
+            Kind::Scratch | Kind::Handwriting => Self { segmenter: SegmenterSettings::SCRATCH, longest_secs: 3.0 },
         }
     }
 

@@ -49,6 +49,7 @@ impl Quality {
                 mel.push(samples, |frame| found |= segmenter.step(frame.activity_db).is_some());
                 segmenter
             }
+            Clip::Handwriting { .. } => return Ok(Self::default()),
         };
         quality.still = !found && segmenter.close().is_none();
         Ok(quality)

@@ -54,7 +54,8 @@ impl Change {
         match self {
             Self::RecordingAdded { recording: it, participant, sitting } => {
                 let fits = |hz: f64| (5000.0..f64::from(it.sample_rate_hz) / 2.0).contains(&hz);
-                let is_sound = (8000..=192_000).contains(&it.sample_rate_hz) && (1..1 << 40).contains(&it.frames);
+                let is_sound = (it.is_handwriting() || (8000..=192_000).contains(&it.sample_rate_hz))
+                    && (1..1 << 40).contains(&it.frames);
                 let is_sound = is_sound && it.channel < 32 && it.carrier_hz.is_none_or(fits);
                 require(
                     is_sound,
@@ -148,7 +149,7 @@ impl Study {
             }
 
             (Role::Participant, Change::RecordingAdded { recording, participant, .. }) => {
-                recording.origin == Origin::Microphone
+                recording.origin == if recording.is_handwriting() { Origin::Written } else { Origin::Microphone }
                     && *participant == person.to_string()
                     && self.participants.contains_key(&person)
             }

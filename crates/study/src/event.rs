@@ -139,6 +139,8 @@ pub enum Origin {
     Simulated,
     /// An imported file, with the name that it came with.
     File(String),
+    /// On a screen, or in the air with a phone.
+    Written,
 }
 
 /// The facts of a stored audio file.
@@ -161,8 +163,16 @@ impl Recording {
     /// A clip is cut with this much around its span, as a live gesture is.
     pub const CONTEXT_SECS: f64 = 0.1;
 
+    /// No audio is this slow, so it marks handwriting, whose samples are milliseconds.
+    pub const HANDWRITING_RATE_HZ: u32 = 1000;
+
+    pub fn is_handwriting(&self) -> bool {
+        self.sample_rate_hz == Self::HANDWRITING_RATE_HZ
+    }
+
     pub fn name(&self) -> &str {
         match &self.origin {
+            Origin::Written => "written",
             Origin::Microphone => "microphone",
             Origin::Simulated => "simulated",
             Origin::File(name) => name,

@@ -22,6 +22,7 @@ pub mod run;
 mod standing;
 mod state;
 pub mod turns;
+pub mod writing;
 
 pub use classes::{Class, Classes};
 pub use coach::{Coach, Prompt};

@@ -13,6 +13,8 @@ pub struct Plan {
     /// Of each task, from each participant.
     pub takes: u32,
     pub take_secs: f32,
+    /// For handwriting: on how many different days those takes are asked for; 0 is one.
+    pub sittings: u32,
     /// The owner's own words, which are shown above [`Plan::terms`].
     pub consent: String,
     pub contact: String,
@@ -35,6 +37,16 @@ pub enum Signal {
     #[default]
     Sonar,
     Scratch,
+    /// Handwriting with a finger or a pointer.
+    Screen,
+    /// Handwriting with the phone in the air.
+    Air,
+}
+
+impl Signal {
+    pub fn is_handwriting(self) -> bool {
+        matches!(self, Self::Screen | Self::Air)
+    }
 }
 
 /// One gesture to ask for.
@@ -128,6 +140,10 @@ impl Plan {
                 "Everything that the microphone hears during each take, including any talk near you. You can listen to \
                  each take, and discard it, before it is sent."
             }
+            Signal::Screen | Signal::Air => {
+                "How your finger or your phone moves while you write, and on which day. The microphone is not used. \
+                 Handwriting can identify a person, as a signature does. Never write a real password or your signature here."
+            }
         };
         let kept = match self.delete_after.as_str() {
             "" => "until the study's owner deletes it".into(),
@@ -140,7 +156,7 @@ impl Plan {
             (
                 "What else is kept",
                 "Your ticks below with today's date, your answers to any questions, the kind of device and browser, and \
-                 the result of a sound check, all under a random id. Handwave keeps no name and no IP address."
+                 the result of any sound check, all under a random id. Handwave keeps no name and no IP address."
                     .into(),
             ),
             ("Who sees it", format!("The study's team. It stays on their server {kept}.")),
@@ -201,6 +217,10 @@ impl Plan {
             (
                 self.classroom && (self.signal != Signal::Sonar || !self.questions.is_empty()),
                 "a class records sonar only, and asks no questions",
+            ),
+            (
+                self.sittings > if self.signal.is_handwriting() { 100 } else { 1 },
+                "only handwriting has several sittings, and at most 100",
             ),
             (self.questions.len() > 50, "a study may have 50 questions"),
             (self.questions.iter().any(|it| it.text.trim().is_empty()), "every question needs a text"),

@@ -1,5 +1,7 @@
 //! A participant's run of takes. It follows from their events alone, so it resumes on any device.
 
+use std::collections::HashSet;
+
 use crate::{
     Change, Clip, Cut, Draft, How, Id, Layer, Recording, Spoilt, Study, Verdict,
     plan::{Plan, Task},
@@ -17,6 +19,8 @@ pub struct Run {
     pub retry: Option<Spoilt>,
     pub done: usize,
     pub total: usize,
+    /// On how many more days they are asked to come back.
+    pub sittings_after: u32,
     /// The last take, if it was a good one.
     pub redoable: Option<Id>,
 }
@@ -30,10 +34,20 @@ pub fn prompted(clip: &Clip) -> Option<Id> {
 }
 
 impl Run {
-    pub fn of(plan: &Plan, study: &Study, participant: Id) -> Self {
+    /// A plan with several sittings asks for all its takes on each day, which then names the sitting.
+    pub fn of(plan: &Plan, study: &Study, participant: Id, today: &str) -> Self {
+        let is_earlier =
+            |clip: &Clip| plan.sittings > 1 && study.tape(clip.recording).is_some_and(|tape| tape.sitting != today);
+        let days =
+            study.tapes().filter(|tape| tape.author == participant && tape.sitting != today).map(|tape| &tape.sitting);
+        let sittings_left = plan.sittings.max(1).saturating_sub(if plan.sittings > 1 {
+            days.collect::<HashSet<_>>().len() as u32
+        } else {
+            0
+        });
         let (mut counts, mut practised, mut failures) = (foldhash::HashMap::<Id, u32>::default(), false, 0);
         let mut last = None;
-        for clip in study.all_clips().filter(|clip| clip.author == participant) {
+        for clip in study.all_clips().filter(|clip| clip.author == participant && !is_earlier(clip)) {
             match clip.spoilt {
                 Some(Spoilt::Practice) => practised = true,
                 Some(Spoilt::Redone) => {}
@@ -51,11 +65,17 @@ impl Run {
             tasks.sort_by_cached_key(|task| Id::derived(&format!("{participant} {round} {}", task.class)));
             tasks.into_iter().map(move |task| (round, task))
         };
-        let left: Vec<(u32, &Task)> = (0..plan.takes)
+        let mut left: Vec<(u32, &Task)> = (0..plan.takes)
             .flat_map(round)
-            .filter(|(round, task)| round >= counts.get(&task.class).unwrap_or(&0))
+            .filter(|(round, task)| sittings_left > 0 && round >= counts.get(&task.class).unwrap_or(&0))
             .collect();
-        let practice = plan.tasks.iter().find(|task| !task.idle).filter(|_| !practised && !plan.classroom);
+        // Someone who has watched a replay no longer knows only the text.
+        left.sort_by_key(|(_, task)| task.title.starts_with(crate::writing::IMITATE));
+        let practice = plan
+            .tasks
+            .iter()
+            .find(|task| !task.idle)
+            .filter(|_| !practised && !plan.classroom && !plan.signal.is_handwriting());
         let total = plan.tasks.len() * plan.takes as usize;
         Self {
             task: practice.or(left.first().map(|(_, task)| *task)).cloned(),
@@ -63,6 +83,7 @@ impl Run {
             retry: last.and_then(|clip| clip.spoilt).filter(|_| failures > 0),
             done: total - left.len(),
             total,
+            sittings_after: sittings_left.saturating_sub(1),
             redoable: last.filter(|clip| clip.spoilt.is_none()).map(|clip| clip.id),
         }
     }

@@ -5,7 +5,7 @@ mod dsw;
 mod dtw;
 
 pub use dsw::{Scaled, dsw, dsw_path};
-pub use dtw::{euclidean, euclidean_path, stiff};
+pub use dtw::{Dtw, euclidean, euclidean_path, stiff};
 
 /// How two sequences were matched.
 #[derive(Clone, Debug, PartialEq)]

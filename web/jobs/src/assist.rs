@@ -87,7 +87,7 @@ pub fn survey(digests: &[Js<Uint8Array>]) -> Done {
     let mut surveyed: Vec<Surveyed> =
         digests.iter().map(|it| Surveyed { flags: it.flags.clone(), ..Surveyed::default() }).collect();
     let (mut graphs, mut clusters) = (Vec::<(Vec<usize>, Graph)>::new(), 0);
-    for kind in [Kind::Sonar, Kind::Scratch] {
+    for kind in Kind::ALL {
         let outline = |(place, digest): (usize, &Digest)| {
             let (_, bits) = digest.outline.as_ref().filter(|(own, _)| *own == kind)?;
             Some((place, bits.iter().map(|&bits| f16::from_bits(bits).to_f32()).collect::<Vec<f32>>()))
@@ -95,7 +95,7 @@ pub fn survey(digests: &[Js<Uint8Array>]) -> Done {
         let ((places, outlines), likeness): ((Vec<_>, Vec<_>), _) =
             (digests.iter().enumerate().filter_map(outline).unzip(), Likeness::new(kind));
         // Among sonar, a clip without a tone is more likely a failure than a tap.
-        let is_stray = graphs.first().is_some_and(|(sonar, _)| sonar.len() > places.len());
+        let is_stray = kind == Kind::Scratch && graphs.first().is_some_and(|(sonar, _)| sonar.len() > places.len());
         let graph = Graph::new(&outlines, likeness.width, likeness.stiffness, tell_share);
         let (own_clusters, map, duplicates) = (graph.clusters(), graph.map(), graph.duplicates());
         for (clip, &place) in places.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use handwave_engine::blob;
-use handwave_formats::{Depth, entry, excerpts::Excerpts, write_wav};
+use handwave_formats::{Depth, entry, excerpts::Excerpts, handwriting, write_wav};
 use handwave_plots::tiles::{Place, Tile};
 use handwave_signal::{clip::Clip, keep::audible};
 use handwave_study::{Hash, Recording};
@@ -36,11 +36,17 @@ fn reading<T>(
 
 /// The samples of a clip, and the clip.
 pub fn cut(Excerpt { audio, recording, span }: &Excerpt) -> Result<(Vec<f32>, Clip), Failure> {
+    if recording.is_handwriting() {
+        return Ok((Vec::new(), handwriting::read_clip(blob::reader(&audio.0), None)?));
+    }
     let (samples, clip) = reading(&audio.0, recording, |excerpts| Ok(entry::cut(excerpts, recording, span)?))?;
     Ok((samples, clip?))
 }
 
 pub fn tile(audio: &Blob, recording: &Recording, place: Place) -> Result<Done, Failure> {
+    if recording.is_handwriting() {
+        return Ok(Done::Tile(Tile::of_writing(place, &handwriting::read(blob::reader(audio))?.signal(false)?.rows)));
+    }
     let secs = place.needs_secs(recording.carrier_hz);
     let samples = reading(audio, recording, |excerpts| {
         Ok(excerpts.read(recording.sample(secs.start)..recording.sample(secs.end))?)

@@ -57,9 +57,9 @@ pub fn import(files: Vec<(String, Js<File>)>, known: &[Recording]) -> Done {
             }
         } else if !path.contains('/')
             && !is_audio(name)
-            && !["txt", "csv", "json", "jsonl"].iter().any(|it| has_ending(name, it))
+            && !["txt", "csv", "npy", "json", "jsonl"].iter().any(|it| has_ending(name, it))
         {
-            gathered.imported.problems.push(format!("{name}: this is not audio, a label file or a ZIP"));
+            gathered.imported.problems.push(format!("{name}: this is not audio, handwriting, a label file or a ZIP"));
         } else if loose.insert(name.to_owned(), file).is_some() {
             gathered.imported.problems.push(format!("{name}: two files have this name, and only one was imported"));
         }

@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod lessons;
 mod models;
+mod writers;
 
 use std::error::Error;
 
@@ -48,6 +49,11 @@ async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, F
         Request::Train { recipe, clips, labels } => models::train(&recipe, &clips, &labels, device?).await,
         Request::Calibrate { model, clips } => models::calibrate(&model, &clips, device?).await,
         Request::Evaluate { recipes, clips, labels } => models::evaluate(&recipes, &clips, labels, device?).await,
+        Request::Authenticate { identifies, recipes, clips } => {
+            writers::authenticate(identifies, &recipes, &clips, device?).await
+        }
+        Request::Enrol(clips) => writers::enrol(&clips),
+        Request::Identify { model, clip } => writers::identify(model.as_ref(), &clip),
         Request::Compare { models, clips, warnings } => models::compare(&models, &clips, warnings),
     }
 }

@@ -21,20 +21,25 @@ use crate::{Failure, clips};
 /// As on the command line, so that both give the same model.
 const SEED: u64 = 0;
 
-fn tell(progress: Progress) {
+pub fn tell(progress: Progress) {
     reply(&Reply::Progress(progress));
 }
 
 /// The clips that can be used, and what a reader of any result should know of them.
-fn examples(clips: &[Labelled]) -> Result<(Vec<Example>, Vec<String>), Failure> {
+pub fn examples(clips: &[Labelled]) -> Result<(Vec<Example>, Vec<String>), Failure> {
     let (mut examples, mut unusable) = (Vec::new(), Vec::new());
-    for (number, Labelled { excerpt, label, participant }) in (1..).zip(clips) {
+    for (number, Labelled { excerpt, label, participant, sitting }) in (1..).zip(clips) {
         let (name, recording) =
             (format!("clip {number} ({})", excerpt.recording.name()), excerpt.recording.hash.to_string());
         match clips::cut(excerpt) {
-            Ok((_, clip)) => {
-                examples.push(Example { clip, label: label.clone(), person: participant.clone(), name, recording })
-            }
+            Ok((_, clip)) => examples.push(Example {
+                clip,
+                label: label.clone(),
+                person: participant.clone(),
+                sitting: sitting.clone(),
+                name,
+                recording,
+            }),
             Err(cause) => unusable.push(format!("{name}: {cause}")),
         }
     }
@@ -60,6 +65,12 @@ fn model_file(model: &Model) -> ModelFile {
     ModelFile { file: Js(blob::from_bytes(&model.to_bytes())), summary: model.header().summary() }
 }
 
+pub fn page(html: String) -> Result<Js<Blob>, Failure> {
+    let options = BlobPropertyBag::new();
+    options.set_type("text/html");
+    Ok(Js(Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&html.into()), &options).map_err(describe)?))
+}
+
 fn report_file(
     mut report: Report,
     title: &str,
@@ -68,12 +79,8 @@ fn report_file(
 ) -> Result<ReportFile, Failure> {
     report.warnings.extend(notes);
     let html = report.html(title, &examples.iter().map(|example| &example.clip).collect::<Vec<_>>());
-    let options = BlobPropertyBag::new();
-    options.set_type("text/html");
-    let html =
-        Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&html.into()), &options).map_err(describe)?;
     let accuracies = report.runs.iter().map(|run| (run.name.clone(), report.metrics(run).accuracy as f32)).collect();
-    Ok(ReportFile { html: Js(html), accuracies })
+    Ok(ReportFile { html: page(html)?, accuracies })
 }
 
 pub fn predict(model: &Js<Blob>, clips: &[Excerpt]) -> Result<Done, Failure> {

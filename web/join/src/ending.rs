@@ -18,7 +18,7 @@ pub fn withdrawal_link(ledger: Ledger) -> String {
 }
 
 #[component]
-pub fn Done(ledger: Ledger, has_model: Signal<bool>, is_class: bool) -> impl IntoView {
+pub fn Done(ledger: Ledger, has_model: Signal<bool>, is_class: bool, sittings_after: u32) -> impl IntoView {
     let address: StoredValue<Address> = expect_context();
     let is_finished = move || ledger.study.read().participants.get(&ledger.author).is_some_and(|me| me.finished);
     if !untrack(is_finished) {
@@ -43,6 +43,9 @@ pub fn Done(ledger: Ledger, has_model: Signal<bool>, is_class: bool) -> impl Int
     view! {
         <h1>"Thank you"</h1>
         <p class="lead" role="status">{move || if is_sent.get() { sent } else { "Please keep this page open until everything has been sent." }}</p>
+        {(sittings_after > 0).then(|| view! {
+            <p><b>{format!("Please come back on {}, about a week apart, through the same link and in this browser.", count(sittings_after as usize, "more day"))}</b></p>
+        })}
         // People leave as soon as they have their code.
         <Show when=move || !is_class && (is_sent.get() || is_stuck())>
             <p>"Your completion code is"</p>

@@ -10,6 +10,7 @@ mod recorder;
 mod takes;
 mod unsent;
 mod visit;
+mod writing;
 
 fn main() {
     handwave_ui::mount(None, arrival::Page);

@@ -140,7 +140,7 @@ impl Recorder {
                     ear.sound(best)?;
                 }
             }
-            Sensing::Scratch => ear.channel = ear.blocks.live_channel(rate_hz).await,
+            _ => ear.channel = ear.blocks.live_channel(rate_hz).await,
         }
         self.phase.set(Phase::Ready);
         match self.hear(&mut ear, READING_SECS).await {

@@ -7,7 +7,7 @@ use handwave_study::{
     plan::{Consent, Question, Signal as Sensing},
     run::Run,
 };
-use handwave_ui::{Contact, Ledger, SaveState};
+use handwave_ui::{Contact, Ledger, SaveState, browser::today};
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
 
@@ -19,6 +19,7 @@ use crate::{
     recorder::Recorder,
     takes::Takes,
     unsent::Unsent,
+    writing::Writing,
 };
 
 #[wasm_bindgen(module = "/src/device.js")]
@@ -57,7 +58,7 @@ pub fn Visit(remote: Remote, notice: Notice, consent: Option<Consent>) -> impl I
     };
     consent.into_iter().for_each(agree);
 
-    let run = Memo::new(move |_| Run::of(&plan.read_value(), &ledger.study.read(), ledger.author));
+    let run = Memo::new(move |_| Run::of(&plan.read_value(), &ledger.study.read(), ledger.author, &today()));
     let (recorder, unsent) = (Recorder::new(ledger, plan, run), Unsent::new(ledger));
     let step = Memo::new(move |_| {
         let (study, plan, has_takes_left) = (ledger.study.read(), plan.read_value(), run.read().task.is_some());
@@ -77,7 +78,7 @@ pub fn Visit(remote: Remote, notice: Notice, consent: Option<Consent>) -> impl I
             (Contact::Ended(problem), _) => Step::Stopped(problem.code, problem.message),
             _ if !ledger.loaded.get() => Step::Loading,
             _ if withdraws => Step::Withdraw,
-            (_, Some(me)) if me.finished => Step::Done,
+            (_, Some(me)) if me.finished && (plan.sittings < 2 || !has_takes_left) => Step::Done,
             _ if (plan.closed && has_takes_left) || plan.tasks.is_empty() => {
                 Step::Stopped("closed".into(), String::new())
             }
@@ -88,18 +89,22 @@ pub fn Visit(remote: Remote, notice: Notice, consent: Option<Consent>) -> impl I
             _ => open(true).unwrap_or(Step::Done),
         }
     });
-    let (name, had_model) = (plan.read_value().name.clone(), notice.model.is_some());
+    let (name, had_model) =
+        (plan.read_value().name.clone(), notice.model.is_some() && !plan.read_value().signal.is_handwriting());
     let has_model = Signal::derive(move || had_model || recorder.room.get().has_model);
-    let is_class = plan.read_value().classroom;
+    let (is_class, signal) = plan.with_value(|plan| (plan.classroom, plan.signal));
     let shown = move || match step.get() {
         Step::Loading => view! { <p class="quiet">"Loading…"</p> }.into_any(),
         Step::Stopped(code, message) => stopped(&code, &message),
         Step::Withdraw => view! { <Withdraw ledger name=name.clone() /> }.into_any(),
         Step::Consent => view! { <ConsentForm plan=plan.get_value() on_consent=agree /> }.into_any(),
         Step::Questions(questions) => view! { <Questions questions ledger /> }.into_any(),
+        Step::Takes if signal.is_handwriting() => view! { <Writing ledger run signal /> }.into_any(),
         Step::Takes => view! { <Takes recorder unsent /> }.into_any(),
         Step::Listen => view! { <h1>"Listen, if you like"</h1>{unsent.view(true)} }.into_any(),
-        Step::Done => view! { <Done ledger has_model is_class /> }.into_any(),
+        Step::Done => {
+            view! { <Done ledger has_model is_class sittings_after=run.read_untracked().sittings_after /> }.into_any()
+        }
     };
     let is_in = move || matches!(*step.read(), Step::Questions(_) | Step::Takes | Step::Listen | Step::Done);
     let can_withdraw = move || {

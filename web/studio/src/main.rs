@@ -6,6 +6,7 @@ mod shell;
 mod study;
 mod train;
 mod transfer;
+mod write;
 
 fn main() {
     handwave_ui::mount(Some("studio"), shell::Shell);

@@ -9,6 +9,7 @@ use crate::{
     study::{self, StudyPage},
     train::{TrainPage, import_models},
     transfer::{Transfer, dropped_files},
+    write::WritePage,
 };
 
 #[component]
@@ -49,6 +50,7 @@ pub fn Shell() -> impl IntoView {
     view! {
         <div class="studio" class:dragging=dragging>
             {move || match page.get() {
+                Page::Write => WritePage().into_any(),
                 Page::Label => LabelPage().into_any(),
                 Page::Train => TrainPage().into_any(),
                 Page::Study => StudyPage().into_any(),

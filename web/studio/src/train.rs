@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use handwave_formats::facts::kind_of;
 use handwave_recipe::{BACKGROUND, CATALOGUE, Recipe};
 use handwave_signal::Kind;
 use handwave_study::{Basis, Id};
@@ -57,7 +58,7 @@ pub fn TrainPage() -> impl IntoView {
         desk.survey(|lens| {
             let row = |clip: &handwave_study::Clip| {
                 let label = Some(lens.study.label_by(basis, clip)).filter(|label| !label.is_empty())?;
-                let kind = Kind::of(lens.study.recording_of(clip).carrier_hz).to_string();
+                let kind = kind_of(lens.study.recording_of(clip)).to_string();
                 Some(Row { id: clip.id, keys: [kind, label.into(), lens.study.participant_of(clip).into()] })
             };
             lens.clips().filter_map(row).collect::<Vec<_>>()
@@ -67,7 +68,7 @@ pub fn TrainPage() -> impl IntoView {
     let kinds = Memo::new(move |_| tally(rows.read().iter().map(|row| &row.keys[0])));
     let wanted = RwSignal::new(Kind::Sonar);
     let kind = Memo::new(move |_| {
-        [wanted.get(), Kind::Sonar, Kind::Scratch]
+        [wanted.get(), Kind::Sonar, Kind::Scratch, Kind::Handwriting]
             .into_iter()
             .find(|kind| kinds.read().contains_key(&kind.to_string()))
             .unwrap_or(Kind::Sonar)
@@ -95,7 +96,7 @@ pub fn TrainPage() -> impl IntoView {
             move || tally(of_kind.read().iter().map(|row| &row.keys[key + 1])).into_iter().map(chip).collect_view();
         view! { <fieldset><legend>{title}</legend><div class="row">{all}</div></fieldset> }
     };
-    let signal = move |it: Kind, title: &'static str| view! { <button aria-pressed=move || (kind.get() == it).to_string() on:click=move |_| wanted.set(it)>{title}</button> };
+    let signal = move |it: Kind, title: &'static str| view! { <button disabled=move || !kinds.read().contains_key(&it.to_string()) aria-pressed=move || (kind.get() == it).to_string() on:click=move |_| wanted.set(it)>{title}</button> };
 
     // The default for these clips, until the user ticks something.
     let ticked = RwSignal::new(None::<(Kind, Vec<String>)>);
@@ -149,7 +150,7 @@ pub fn TrainPage() -> impl IntoView {
                 <h2>"Clips"</h2>
                 {choice("Whose labels", move || desk.survey(|lens| bases(lens.study)), move || basis.get(), move |chosen| basis.set(chosen))}
                 <p class="quiet">{whose}</p>
-                <Show when=move || { kinds.read().len() > 1 }><div class="segments">{signal(Kind::Sonar, "Sonar")}{signal(Kind::Scratch, "Taps")}</div></Show>
+                <Show when=move || { kinds.read().len() > 1 }><div class="segments">{signal(Kind::Sonar, "Sonar")}{signal(Kind::Scratch, "Taps")}{signal(Kind::Handwriting, "Handwriting")}</div></Show>
                 <Show when=move || !rows.read().is_empty() fallback=|| view! {
                     <p class="quiet">"There are no labelled clips yet. "<a href="#teach">"Teach"</a>" some gestures, or import and label "<a href="#label">"clips"</a>"."</p>
                     <SampleButton />
@@ -235,7 +236,10 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
                 <p class="quiet">{facts}</p>
                 {tainted.then(|| view! { <p class="warning">"Someone that it learnt from has withdrawn. Train it again before you use or share it."</p> })}
                 <div class="row acts">
-                    <a class="button primary" href="#live" on:click=move |_| shelf.listen_with(&name.get_value())>"Use on Live"</a>
+                    {match model.summary.kind {
+                        Kind::Handwriting => view! { <a class="button primary" href="#write/words">"Use on Write"</a> }.into_any(),
+                        _ => view! { <a class="button primary" href="#live" on:click=move |_| shelf.listen_with(&name.get_value())>"Use on Live"</a> }.into_any(),
+                    }}
                     <button on:click=export>"Export"</button>
                     <ShareButton name=name.get_value() />
                     <DangerButton text="Delete" sure="Delete for good" on_sure=move || shelf.delete(name.get_value()) />
@@ -253,7 +257,7 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
                 <FileButton multiple=true on_files=move |files| import_models(library, shelf, files)>"Import"</FileButton>
             </div>
         </section>
-        <Snippet model=Signal::derive_local(move || chosen().pop().map(|kept| kept.model.file.0)) />
+        <Snippet model=Signal::derive_local(move || chosen().pop().filter(|_| kind.get() != Kind::Handwriting).map(|kept| kept.model.file.0)) />
     }
 }
 

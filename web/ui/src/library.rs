@@ -36,19 +36,22 @@ impl Library {
     /// Stores clips that were just heard, and returns the ids of those that are new.
     pub async fn add(self, clips: Vec<Labelled>) -> Result<Vec<Id>, Failure> {
         let (mut audio, mut found, author) = (Vec::<(Hash, Blob)>::new(), Vec::new(), self.ledger.author);
-        for Labelled { excerpt: Excerpt { audio: Js(file), recording, span }, label, participant } in clips {
+        for Labelled { excerpt: Excerpt { audio: Js(file), recording, span }, label, participant, sitting } in clips {
             let label = (!label.is_empty()).then(|| Label::try_from(label)).transpose()?;
             let labels = label
                 .map(|label| FoundLabel { layer: Layer::Annotator(author), label, how: How::Given })
                 .into_iter()
                 .collect();
-            let participant =
-                if recording.origin == Origin::Microphone { format!("browser-{author:.6}") } else { participant };
+            let participant = if matches!(recording.origin, Origin::Microphone | Origin::Written) {
+                format!("browser-{author:.6}")
+            } else {
+                participant
+            };
             audio.push((recording.hash, file));
             found.push(Found {
                 recording,
                 participant,
-                sitting: String::new(),
+                sitting,
                 clips: vec![FoundClip { span, labels, note: String::new() }],
             });
         }
@@ -75,7 +78,12 @@ impl Library {
         for some in clips.chunks(48) {
             let known: Vec<_> = self.ledger.study.with_untracked(|study| {
                 let known = |clip: &handwave_study::Clip| {
-                    let texts = [study.label_by(basis, clip), study.participant_of(clip)].map(String::from);
+                    let texts = [
+                        study.label_by(basis, clip),
+                        study.participant_of(clip),
+                        study.tape(clip.recording).map_or("", |tape| &tape.sitting),
+                    ]
+                    .map(String::from);
                     (clip.id, study.recording_of(clip).clone(), clip.span.clone(), texts)
                 };
                 some.iter().filter_map(|&id| study.clip(id)).map(known).collect()
@@ -83,11 +91,16 @@ impl Library {
             let mut hashes: Vec<Hash> = known.iter().map(|(_, recording, ..)| recording.hash).collect();
             hashes.dedup();
             let audio = futures::future::join_all(hashes.iter().map(|&hash| self.ledger.audio(hash))).await;
-            for (id, recording, span, [label, participant]) in known {
+            for (id, recording, span, [label, participant, sitting]) in known {
                 match &audio[hashes.iter().position(|&hash| hash == recording.hash).expect("it was listed")] {
                     Ok(audio) => all.push((
                         id,
-                        Labelled { excerpt: Excerpt { audio: Js(audio.clone()), recording, span }, label, participant },
+                        Labelled {
+                            excerpt: Excerpt { audio: Js(audio.clone()), recording, span },
+                            label,
+                            participant,
+                            sitting,
+                        },
                     )),
                     Err(cause) => failure = Some(format!("{}: {cause}", recording.name())),
                 }

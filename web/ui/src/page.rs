@@ -10,6 +10,7 @@ pub enum Page {
     Teach,
     Lessons,
     Play,
+    Write,
     Label,
     Train,
     Study,
@@ -17,11 +18,12 @@ pub enum Page {
 
 impl Page {
     /// Pages are named after `#`, so that any static host can serve them.
-    pub const ALL: [(Self, &'static str, &'static str); 7] = [
+    pub const ALL: [(Self, &'static str, &'static str); 8] = [
         (Self::Live, "#live", "Live"),
         (Self::Teach, "#teach", "Teach"),
         (Self::Lessons, "#lessons", "Lessons"),
         (Self::Play, "#play", "Play"),
+        (Self::Write, "#write", "Write"),
         (Self::Label, "#label", "Label"),
         (Self::Train, "#train", "Train"),
         (Self::Study, "#study", "Study"),
@@ -53,6 +55,6 @@ impl Page {
 
     /// These are in a binary of their own, which is only fetched once one of them is opened.
     pub fn is_studio(self) -> bool {
-        matches!(self, Self::Label | Self::Train | Self::Study)
+        matches!(self, Self::Write | Self::Label | Self::Train | Self::Study)
     }
 }

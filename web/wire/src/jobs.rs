@@ -29,6 +29,7 @@ pub struct Labelled {
     /// Empty if it has none.
     pub label: String,
     pub participant: String,
+    pub sitting: String,
 }
 
 /// Each gets any number of reports of progress and then its result, in order.
@@ -101,6 +102,19 @@ pub enum Request {
         clips: Vec<Labelled>,
         labels: String,
     },
+    /// Verifies or else identifies writers with each recipe.
+    Authenticate {
+        identifies: bool,
+        recipes: Vec<String>,
+        clips: Vec<Labelled>,
+    },
+    /// Makes an account of each writer's text. The worker remembers them for [`Request::Identify`].
+    Enrol(Vec<Labelled>),
+    /// The likeliest accounts, or with a model its likeliest labels.
+    Identify {
+        model: Option<Js<Blob>>,
+        clip: Excerpt,
+    },
     /// Tests finished models, each under its name.
     Compare {
         models: Vec<(String, Js<Blob>)>,
@@ -160,6 +174,10 @@ pub enum Done {
     Advised(Packed<Vec<Advice>>),
     /// A label and a confidence for each clip that the model can judge.
     Predicted(Packed<Vec<Option<(String, f32)>>>),
+    /// The five best, each with its score or probability.
+    Ranked(Vec<(String, f32)>),
+    /// So many accounts.
+    Enrolled(usize),
     Explained(Packed<Vec<Panel>>),
     File(Js<Blob>),
     Model(ModelFile),

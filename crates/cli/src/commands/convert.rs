@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use handwave_formats::{
     Cause, FileError, InFile,
     audio::is_audio,
@@ -24,6 +24,7 @@ use handwave_study::{
 };
 use serde_json::json;
 
+use super::signals;
 use crate::output::{Destination, Output, parent, progress};
 
 /// The ending of each format's label file.
@@ -34,18 +35,18 @@ const ENDINGS: [(&str, Format); 4] = [
     ("labels", Format::EdgeImpulse),
 ];
 
-/// Convert a data set, a study or a lone label file to another format
+/// Convert a data set, a study, a lone label file or handwriting to another format
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  handwave convert clips study.zip --to study\n  \
-    handwave convert study.zip table --features\n  handwave convert tasks.json labels.txt")]
+    handwave convert study.zip table --features\n  handwave convert tasks.json labels.txt\n  handwave convert raw.csv signal.npy --to fmkit")]
 pub struct Convert {
     /// A folder or ZIP, a recording, or a label file (.txt, .json or .csv) without its audio
     input: PathBuf,
     /// A new folder, a .zip, or just the label file (.csv, .txt, .json or .labels)
     output: PathBuf,
     /// The format; by default the one that OUTPUT's ending stands for, or else audiofolder
-    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(Format::ALL.map(Format::name)).map(format_named))]
-    to: Option<Format>,
+    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new([&Format::ALL.map(Format::name)[..], &signals::FORMATS].concat()))]
+    to: Option<String>,
     /// Which of a study's labels to write: settled, reviewed, prompts, or an annotator's name
     #[arg(long, default_value = "settled")]
     labels: String,
@@ -55,9 +56,11 @@ pub struct Convert {
     /// With audiofolder, add each clip's spectrograms as features.npz
     #[arg(long)]
     features: bool,
+    #[command(flatten)]
+    signals: signals::Options,
 }
 
-fn format_named(name: String) -> Format {
+fn format_named(name: &str) -> Format {
     Format::ALL.into_iter().find(|format| format.name() == name).expect("the parser knows the formats")
 }
 
@@ -69,18 +72,22 @@ enum Content {
 impl Convert {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let name = self.output.to_string_lossy().into_owned();
+        ensure!(
+            fs::canonicalize(&self.output).ok() != Some(fs::canonicalize(&self.input).in_file(self.input.display())?),
+            "{name}: this is the input too"
+        );
+        let to = self.to.as_deref().or(has_ending(&name, "npy").then_some(signals::FORMATS[0]));
+        if let Some(format) = to.filter(|to| signals::FORMATS.contains(to)) {
+            return self.signals.convert(&self.input, &self.output, format, output);
+        }
         let lone = ENDINGS.into_iter().find(|(ending, _)| has_ending(&name, ending));
-        let format = self.to.or(lone.map(|(_, format)| format)).unwrap_or_default();
+        let format = to.map(format_named).or(lone.map(|(_, format)| format)).unwrap_or_default();
         if let Some((ending, _)) = lone.filter(|(_, own)| *own != format) {
             bail!("{name}: a .{ending} file cannot hold the format {}; name a folder or a .zip", format.name());
         }
         ensure!(
             !self.features || (format == Format::Audiofolder && lone.is_none()),
             "--features goes with a folder or ZIP in the format audiofolder"
-        );
-        ensure!(
-            fs::canonicalize(&self.output).ok() != Some(fs::canonicalize(&self.input).in_file(self.input.display())?),
-            "{name}: this is the input too"
         );
 
         let folder = self.open().in_file(self.input.display())?;
@@ -156,7 +163,10 @@ impl Convert {
             problems.for_each(|problem| output.fail(format_args!("left out {problem}")));
             Ok(())
         };
-        if !folder.names().iter().any(|name| is_audio(name)) && handwave_formats::archive::find(folder).is_none() {
+        if !folder.names().iter().any(|name| is_audio(name))
+            && dataset::writings(folder).is_empty()
+            && handwave_formats::archive::find(folder).is_none()
+        {
             // A path from another computer means nothing here.
             let own_name = |name: &str| {
                 Some(if name.starts_with('/') || name.contains("://") { split(name).1 } else { name }.into())

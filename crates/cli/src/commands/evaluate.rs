@@ -9,6 +9,9 @@ use handwave_recognize::{
     train::Example,
 };
 
+use handwave_signal::Kind;
+
+use super::verify::Enrolling;
 use crate::{
     data, models,
     output::{Output, training_progress},
@@ -24,16 +27,32 @@ enum By {
     Random,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Task {
+    /// Give each clip its label
+    #[value(alias = "words")]
+    Classify,
+    /// Handwriting: accept an account's writer, and refuse others
+    Verify,
+    /// Handwriting: find the account
+    Identify,
+}
+
 /// Train and test recipes on different clips, and report how they do
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   handwave evaluate clips --recipe ensemble --recipe ensemble-paper --report report.html
   handwave evaluate clips --recipe teach --shots 1,3
   handwave evaluate clips --recipe dsw --shots 1,5,10 --people 1,4 --draws 200
-  handwave evaluate clips --experiment windows")]
+  handwave evaluate clips --experiment windows
+  handwave evaluate signatures --task verify --recipe handwriting --recipe handwriting-paper")]
 pub struct Evaluate {
     #[arg(value_name = "DATASET", required = true, help = data::HELP)]
     datasets: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value = "classify")]
+    task: Task,
+    #[command(flatten)]
+    protocol: Enrolling,
     /// A method to test; repeat it to compare several [default: as for `train`]
     #[arg(long = "recipe", value_name = "RECIPE", value_parser = recipes::names())]
     recipes: Vec<String>,
@@ -74,6 +93,21 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(mut self, output: &Output) -> anyhow::Result<()> {
         self.files.check()?;
+        if self.task != Task::Classify {
+            let is_plain =
+                self.models.is_empty() && self.shots.is_empty() && self.sweeps.is_empty() && self.experiment.is_none();
+            anyhow::ensure!(
+                is_plain,
+                "--model, --shots, --sweep and --experiment go with --task classify; --enrolments sets how many enrol"
+            );
+            let examples = data::examples(&self.datasets, Some(Kind::Handwriting), output)?;
+            let title = self.datasets[0].display().to_string();
+            let report = self
+                .protocol
+                .run(&examples, &self.recipes, self.task == Task::Identify, self.seed, output)
+                .context(title.clone())?;
+            return self.files.write(|| report.html(&title), || report.files());
+        }
         if let Some(experiment) =
             EXPERIMENTS.iter().find(|experiment| Some(experiment.name) == self.experiment.as_deref())
         {

@@ -1,6 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use handwave_formats::{Cause, InFile, facts::Facts};
+use handwave_formats::{
+    Cause, InFile,
+    facts::Facts,
+    handwriting::{self, is_handwriting},
+};
 use serde_json::json;
 
 use crate::{data, models, output::Output};
@@ -9,7 +13,7 @@ use crate::{data, models, output::Output};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  handwave inspect take.wav\n  handwave inspect --model digits")]
 pub struct Inspect {
-    /// Recordings (WAV, FLAC, MP3, Ogg Vorbis or M4A), or folders of them
+    /// Recordings (WAV, FLAC, MP3, Ogg Vorbis or M4A), handwriting (CSV or .npy), or folders of them
     #[arg(value_name = "FILE", required_unless_present = "model")]
     files: Vec<PathBuf>,
     #[arg(long, help = models::HELP)]
@@ -30,11 +34,12 @@ impl Inspect {
             );
             output.result(serde_json::to_value(header)?, text.trim_end());
         }
-        for file in data::audio_files(&self.files, output) {
-            match facts(&file).in_file(file.display()) {
-                Ok(facts) => print(&file, &facts, output),
-                Err(error) => output.fail(error),
-            }
+        for file in data::recordings(&self.files, output) {
+            let printed = match is_handwriting(&file.to_string_lossy()) {
+                true => print_handwriting(&file, output),
+                false => facts(&file).map(|facts| print(&file, &facts, output)),
+            };
+            printed.in_file(file.display()).unwrap_or_else(|error| output.fail(error));
         }
         Ok(())
     }
@@ -54,4 +59,15 @@ fn print(file: &Path, facts: &Facts, output: &Output) {
         json!({ "file": file, "sample_rate": sample_rate_hz, "channels": channels, "frames": frames, "carrier_hz": carrier_hz, "clipped": clipped }),
         format_args!("{file}: {:.2} s, {sample_rate_hz} Hz, {channels} channel{plural}, {tone}{clipping}", facts.secs()),
     );
+}
+
+fn print_handwriting(file: &Path, output: &Output) -> Result<(), Cause> {
+    let raw = handwriting::read(std::fs::File::open(file)?)?;
+    let (file, layout, rows, secs) =
+        (file.display().to_string(), raw.layout.name(), raw.values.len() / raw.columns, raw.signal(false)?.secs());
+    output.result(
+        json!({ "file": file, "layout": layout, "channels": raw.columns, "frames": rows, "seconds": secs }),
+        format_args!("{file}: {layout} of {rows} rows, with {secs:.2} s of writing"),
+    );
+    Ok(())
 }

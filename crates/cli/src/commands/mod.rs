@@ -8,6 +8,8 @@ pub mod evaluate;
 pub mod inspect;
 pub mod predict;
 pub mod serve;
+mod signals;
 pub mod simulate;
 pub mod train;
 pub mod upkeep;
+pub mod verify;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use handwave_formats::{InFile, facts::read_clip};
+use handwave_formats::InFile;
 use handwave_recipe::{Header, Prediction};
 use handwave_recognize::{Device, Runner};
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let runner = models::load(&self.model)?.on(&Device::flex());
-        let files = data::audio_files(&self.paths, output);
+        let files = data::recordings(&self.paths, output);
         let bar = progress("Predicting", files.len());
         for files in files.chunks(64) {
             let results: Vec<_> = files.par_iter().map(|file| predict(&runner, file)).collect();
@@ -48,9 +48,7 @@ impl Predict {
 }
 
 fn predict(runner: &Runner, file: &Path) -> anyhow::Result<Prediction> {
-    let clip = data::open_audio(file)
-        .and_then(|audio| read_clip(audio, Some(runner.header().kind()), None))
-        .in_file(file.display())?;
+    let clip = data::open_clip(file, runner.header().kind()).in_file(file.display())?;
     runner.predict(&clip).with_context(|| file.display().to_string())
 }
 

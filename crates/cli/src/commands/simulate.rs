@@ -126,7 +126,7 @@ impl Simulate {
         sitting.rough = !self.clean;
         match set.kind() {
             Kind::Sonar => check_carrier(sitting.sample_rate_hz, sitting.carrier_hz.into())?,
-            Kind::Scratch => check_rate(sitting.sample_rate_hz)?,
+            _ => check_rate(sitting.sample_rate_hz)?,
         }
         Ok(sitting)
     }

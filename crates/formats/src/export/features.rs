@@ -1,7 +1,5 @@
 //! Each clip's spectrograms with their axes, as NumPy arrays.
 
-use std::io::Cursor;
-
 use handwave_signal::{
     baseband::DELAY_SECS,
     clip::{Clip, ClipError},
@@ -9,25 +7,21 @@ use handwave_signal::{
     power_to_db,
     sonar::{self, Sonar, SonarSettings},
 };
-use npyz::WriterBuilder;
 
 use super::{Export, Sink, ZipSink};
 use crate::{
     Cause, InFile,
     audio::Decoder,
-    entry::{Entry, cut},
+    entry::{Entry, Mark, cut},
     excerpts::Excerpts,
+    handwriting,
 };
 
 /// A name, a shape, and values row by row.
 type Array = (&'static str, Vec<u64>, Vec<f32>);
 
 fn put(npz: &mut dyn Sink, folder: &str, (name, shape, values): Array) -> Result<(), Cause> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
-    writer.extend(values)?;
-    writer.finish()?;
-    npz.put(&format!("{folder}{name}.npy"), bytes.get_ref())
+    npz.put(&format!("{folder}{name}.npy"), &handwriting::write_npy(&shape, values)?)
 }
 
 fn line(name: &'static str, values: Vec<f32>) -> Array {
@@ -56,6 +50,10 @@ fn arrays(clip: &Clip) -> Result<Vec<Array>, ClipError> {
                 .push(samples, |frame| levels.extend(frame.power.iter().map(|&power| power_to_db(power))));
             ("mel_db", settings.bands, settings.window_secs / 2.0, mel::FRAME_RATE_HZ)
         }
+        Clip::Handwriting { rows, secs } => {
+            let times = (0..rows.len()).map(|row| secs * row as f32 / (rows.len() - 1) as f32);
+            return Ok(vec![("axes", vec![rows.len() as u64, 18], rows.concat()), line("time_s", times.collect())]);
+        }
     };
     let frames = levels.len() / width;
     let (shape, times) =
@@ -71,18 +69,22 @@ impl Export<'_> {
         put(&mut npz, "", line("mel_hz", MelSettings::default().edges_hz()[1..=MelSettings::default().bands].into()))?;
         for entry in entries {
             let recording = entry.recording.as_ref().expect("it is from a study");
-            let open =
-                || Ok::<_, Cause>(Excerpts::new(Decoder::open((self.audio)(recording.hash)?)?, recording.channel)?);
-            let name = format!("the features of {}", recording.name());
-            let Ok(mut excerpts) = open().in_file(&name).map_err(|problem| self.problems.push(problem)) else {
-                continue;
+            let (name, mut excerpts) = (format!("the features of {}", recording.name()), None);
+            let mut clip_of = |mark: &Mark| {
+                if recording.is_handwriting() {
+                    return Ok(handwriting::read((self.audio)(recording.hash)?)?.signal(false)?.into_clip());
+                }
+                let excerpts = match &mut excerpts {
+                    Some(excerpts) => excerpts,
+                    none => {
+                        none.insert(Excerpts::new(Decoder::open((self.audio)(recording.hash)?)?, recording.channel)?)
+                    }
+                };
+                Ok::<_, Cause>(cut(excerpts, recording, &mark.span(recording))?.1?)
             };
             for mark in &entry.marks {
                 let folder = format!("{}/", mark.status.as_ref().expect("it is from a study").clip);
-                match cut(&mut excerpts, recording, &mark.span(recording))
-                    .and_then(|(_, clip)| Ok(arrays(&clip?)?))
-                    .in_file(&name)
-                {
+                match clip_of(mark).and_then(|clip| Ok(arrays(&clip)?)).in_file(&name) {
                     Ok(arrays) => arrays.into_iter().try_for_each(|array| put(&mut npz, &folder, array))?,
                     Err(problem) => self.problems.push(problem),
                 }

@@ -45,6 +45,11 @@ impl<'a> Export<'a> {
             return Ok(self.problems);
         }
         let basis = self.wanted.labels;
+        if self.wanted.format != Format::Audiofolder && study.tapes().any(|tape| tape.recording.is_handwriting()) {
+            return Err(Cause::Other(
+                "this format is for audio, and the study has handwriting; export a data set or the study".into(),
+            ));
+        }
         self.write(&mut entry::of_study(study, basis))?;
         if self.wanted.format == Format::Audiofolder {
             self.tables_of(study)?;
@@ -133,7 +138,7 @@ impl<'a> Export<'a> {
         let mut excerpts = None;
         let write = |mark: &Mark| {
             let folder = if by_label { label_folder(&mark.label) } else { String::new() };
-            if mark.secs.is_none() && keeps(&own_ending) {
+            if recording.is_handwriting() || (mark.secs.is_none() && keeps(&own_ending)) {
                 let path = self.paths.claim(&folder, &stem, &own_ending);
                 return Ok(self.copy(recording, &path)?.then_some(path));
             }
@@ -160,7 +165,7 @@ pub fn label_folder(label: &str) -> String {
 fn name_of(entry: &Entry) -> (String, String) {
     match &entry.recording {
         Some(recording) if !matches!(recording.origin, Origin::File(_)) => {
-            (format!("{}-{:.10}", recording.name(), recording.hash), "wav".into())
+            (format!("{}-{:.10}", recording.name(), recording.hash), ending(recording.name()))
         }
         _ => (without_ending(entry.original_name()).into(), ending(entry.original_name())),
     }

@@ -205,6 +205,7 @@ fn on_both_sides(examples: &[&Example], folds: &[Fold]) -> Option<String> {
         match &example.clip {
             Clip::Sonar { band, .. } => band.iter().for_each(|sample| sample.re.to_bits().hash(&mut hasher)),
             Clip::Scratch { samples, .. } => samples.iter().for_each(|sample| sample.to_bits().hash(&mut hasher)),
+            Clip::Handwriting { rows, .. } => rows.iter().for_each(|row| row[0].to_bits().hash(&mut hasher)),
         }
         hasher.finish()
     };

@@ -6,6 +6,7 @@ mod published;
 mod sonar;
 
 pub(crate) use bands::Spectrogram;
+use handwave_motion::{Signal, outline::Outline};
 use handwave_recipe::{Classifier, Front, Recipe};
 use handwave_signal::{SignalError, clip::Clip};
 
@@ -37,6 +38,12 @@ pub(crate) fn inputs(clip: &Clip, recipe: &Recipe) -> Result<Vec<Vec<f32>>, Sign
         (Front::PaperMel(settings), Clip::Scratch { .. }) => {
             let picture = published::mel(clip, settings)?;
             views.map(|view| published::mel_view(&picture, settings.bands, view)).collect()
+        }
+        (Front::Outline(settings), Clip::Handwriting { rows, secs }) => {
+            vec![Outline::of(rows, *secs, settings).warped(1); views.len().max(1)]
+        }
+        (Front::Axes { frames }, Clip::Handwriting { rows, secs }) => {
+            vec![Signal::even(rows, *secs).z_scored().resized(*frames).rows.into_flattened(); views.len().max(1)]
         }
         _ => return Err(SignalError::Setting("front")),
     })

@@ -78,6 +78,7 @@ fn replayed(clip: &Clip, limits: &Augmentation, random: &mut Random) -> Clip {
             let samples = samples.iter().map(|sample| sample + 1.73 * noise * signed(random));
             Clip::Scratch { samples: samples.collect(), sample_rate_hz: rate_hz }
         }
+        Clip::Handwriting { .. } => clip.clone(),
     }
 }
 

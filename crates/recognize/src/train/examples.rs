@@ -2,7 +2,7 @@
 
 use half::f16;
 use handwave_recipe::{Classifier, Progress, Recipe};
-use handwave_signal::{SignalError, quantile};
+use handwave_signal::{Kind, SignalError, quantile};
 use rayon::prelude::*;
 
 use super::{Example, TrainError, class_of, resolve};
@@ -41,6 +41,10 @@ pub(super) fn add(
 /// Learns from the distances between the examples what is too far to be a gesture, and which labels are too alike.
 fn measure(model: &mut Model) {
     let header = &model.header;
+    // Handwriting is never found in a stream, so it needs no reach, and its labels can be very many.
+    if header.kind() == Kind::Handwriting {
+        return model.header.reach = 1e6;
+    }
     let latest = |class: usize| {
         (0..header.templates.len()).rev().filter(move |&index| header.templates[index] == class).take(MEASURED_EACH)
     };

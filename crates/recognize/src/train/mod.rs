@@ -27,6 +27,8 @@ pub struct Example {
     pub label: String,
     /// Who made it; empty if that is not known.
     pub person: String,
+    /// The visit in which it was made; empty if that is not known.
+    pub sitting: String,
     /// What a report calls it, and the recording that it is cut from.
     pub name: String,
     pub recording: String,

@@ -1,6 +1,7 @@
 //! The training loop of a recipe's networks.
 
 use burn::tensor::Device;
+use handwave_motion::{Row, aligned, swap_segment};
 use handwave_recipe::{Front, Header, Member, Progress, Training};
 use handwave_signal::{Random, SignalError, clip::Clip};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
@@ -24,6 +25,8 @@ enum Prepared {
     /// Without its idle ends, to be varied.
     Clip(Clip),
     Inputs(Vec<Vec<f32>>),
+    /// Handwriting, and other repetitions of its label that are aligned to it.
+    Repetitions(Vec<Vec<Row>>),
 }
 
 /// One run of training.
@@ -55,6 +58,9 @@ impl Lesson<'_> {
             (Prepared::Clip(clip), Front::Bands(bands), Some(limits)) => {
                 augment::inputs(clip, bands, self.members, limits, &mut Random::seed_from_u64(seed))
             }
+            (Prepared::Repetitions(all), ..) => {
+                Ok(vec![swap_segment(all, &mut Random::seed_from_u64(seed)).into_flattened(); self.members.len()])
+            }
             (Prepared::Inputs(inputs), ..) => Ok(inputs.clone()),
             _ => unreachable!("a clip is only prepared where it is varied"),
         }
@@ -67,9 +73,12 @@ impl Lesson<'_> {
         on_progress: &mut dyn FnMut(Progress),
     ) -> Result<Vec<Vec<Learnt>>, TrainError> {
         let (header, training) = (self.header, self.training);
-        let prepared: Vec<Prepared> =
+        let mut prepared: Vec<Prepared> =
             examples.par_iter().map(|example| self.prepare(&example.clip)).collect::<Result<_, _>>()?;
         let targets: Vec<usize> = examples.iter().map(|example| class_of(header, &example.label)).collect();
+        if let Front::Axes { .. } = header.recipe.front {
+            prepared = with_repetitions(&prepared, &targets);
+        }
         // Without examples of the background, what a model has learnt of it must not be unlearnt.
         let classes = header.labels.len().max(targets.iter().max().map_or(0, |last| last + 1));
 
@@ -126,4 +135,18 @@ impl Lesson<'_> {
         }
         Ok(weights)
     }
+}
+
+/// Gives each example the next four of its label, as FMKit's augmentation of five signals does.
+fn with_repetitions(prepared: &[Prepared], targets: &[usize]) -> Vec<Prepared> {
+    let rows = |example: usize| match &prepared[example] {
+        Prepared::Inputs(inputs) => inputs[0].as_chunks().0,
+        _ => unreachable!("axes are not varied in any other way"),
+    };
+    let repetitions = |own: usize| {
+        let others = (own + 1..targets.len()).chain(0..own).filter(|&other| targets[other] == targets[own]).take(4);
+        let others = others.map(|other| aligned(rows(other), rows(own)).expect("they have one length"));
+        Prepared::Repetitions(std::iter::once(rows(own).into()).chain(others).collect())
+    };
+    (0..prepared.len()).into_par_iter().map(repetitions).collect()
 }

@@ -19,6 +19,9 @@ const MOST: f32 = 0.95;
 
 /// The timing for a stream, and the span that a network should look at.
 pub(super) fn learn(kind: Kind, examples: &[&Example]) -> Result<(Timing, f32), SignalError> {
+    if kind == Kind::Handwriting {
+        return Ok((Timing::usual(kind), 0.0));
+    }
     let usual = Timing::usual(kind).segmenter;
     let measure = |example: &&Example| {
         let spectrogram = Spectrogram::usual(&example.clip)?;

@@ -1,6 +1,9 @@
 //! Recordings and prompts' pictures, by the hash of their bytes.
 
-use std::{fs::File, io::Write};
+use std::{
+    fs::File,
+    io::{Seek, Write},
+};
 
 use axum::{
     Extension,
@@ -9,8 +12,8 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use handwave_formats::audio::Decoder;
-use handwave_study::{Hash, Hasher, access::Role};
+use handwave_formats::{audio::Decoder, handwriting};
+use handwave_study::{Hash, Hasher, Origin, access::Role};
 
 use super::{
     Shared,
@@ -57,7 +60,12 @@ pub async fn get(State(hub): Shared, Extension(link): Caller, Last(hash): Last<H
     Ok((headers, body).into_response())
 }
 
-fn facts_of_take(file: File) -> Result<String, Failure> {
+fn facts_of_take(mut file: File, is_handwriting: bool) -> Result<String, Failure> {
+    if is_handwriting {
+        file.rewind()?;
+        let recording = handwriting::bytes_of(file).and_then(|bytes| handwriting::recording(&bytes, Origin::Written));
+        return recording.map(|it| facts(it.sample_rate_hz, it.frames, 1)).map_err(Failure::malformed);
+    }
     let decoder = Decoder::open(Box::new(file)).map_err(Failure::malformed)?;
     let frames = decoder
         .stated_frames()
@@ -76,14 +84,17 @@ pub async fn put(
     let mut body = Bounded::new(body, if is_take { MAX_TAKE_BYTES } else { MAX_BYTES })?;
     // To a file first, so that neither a slow phone nor a great many of them hold memory.
     let (mut file, mut hasher) = (hub.objects.spool(body.stated)?, Hasher::default());
+    let mut is_text = None;
     while let Some(piece) = body.next().await? {
+        // WAV and FLAC start with other letters than a row of numbers or its header does.
+        is_text = is_text.or(piece.first().map(|first| *first == b't' || first.is_ascii_digit()));
         hasher.update(&piece);
         file.write_all(&piece)?;
     }
     if hasher.finish() != hash {
         return Err(Failure::malformed("these bytes do not have that hash"));
     }
-    let facts = if is_take { facts_of_take(file.try_clone()?)? } else { String::new() };
+    let facts = if is_take { facts_of_take(file.try_clone()?, is_text == Some(true))? } else { String::new() };
     hub.take_in(&link, Intake::File { hash, bytes: body.received, facts }).await?;
     tokio::spawn(async move { hub.store_file(link.seat.study, hash, file).await })
         .await?

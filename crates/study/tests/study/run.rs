@@ -11,11 +11,11 @@ fn a_run_practises_once_asks_again_twice_and_ends_with_every_take() {
             .into();
     });
     let take = |desk: &mut Desk, spoilt| {
-        let (task, number) = (Run::of(&plan, &desk.study, ANN).task.unwrap(), desk.log.len());
+        let (task, number) = (Run::of(&plan, &desk.study, ANN, "").task.unwrap(), desk.log.len());
         desk.act(ANN, |draft| draft.take(recording(number), String::new(), task.class, spoilt));
-        (task.title, Run::of(&plan, &desk.study, ANN))
+        (task.title, Run::of(&plan, &desk.study, ANN, ""))
     };
-    assert!(Run::of(&plan, &desk.study, ANN).is_practice);
+    assert!(Run::of(&plan, &desk.study, ANN, "").is_practice);
     assert!(!take(&mut desk, Some(Spoilt::Practice)).1.is_practice);
     let bad = [(); 3].map(|()| take(&mut desk, Some(Spoilt::NoMotion)));
     assert!(bad.iter().all(|(title, _)| *title == bad[0].0));

@@ -291,7 +291,7 @@ impl Live {
         let probe_key = match untrack(|| self.kind()) {
             Kind::Sonar if microphone.is_headset_rate() => return Err(Trouble::HeadsetRate),
             Kind::Sonar => Some(microphone.play_probe()?),
-            Kind::Scratch => None,
+            _ => None,
         };
         microphone.on_interruption(move || {
             spawn_local(async move {

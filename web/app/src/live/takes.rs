@@ -72,7 +72,12 @@ impl Live {
         };
         self.send(&Request::Keep { ticket, secs: secs.start.max(0.0)..secs.end });
         async move {
-            Ok(Labelled { excerpt: clip.await.map_err(|_| "the worker stopped")??, label, participant: String::new() })
+            Ok(Labelled {
+                excerpt: clip.await.map_err(|_| "the worker stopped")??,
+                label,
+                participant: String::new(),
+                sitting: String::new(),
+            })
         }
     }
 

@@ -66,9 +66,7 @@ fn Names(open: bool) -> impl IntoView {
         Kind::Sonar => {
             "Name them, then show each three times. It hears motion toward and away from the device best. To teach taps, choose Taps on the table."
         }
-        Kind::Scratch => {
-            "Name them, then tap or scratch each three times. To teach hand gestures, choose Hand gestures."
-        }
+        _ => "Name them, then tap or scratch each three times. To teach hand gestures, choose Hand gestures.",
     };
     view! {
         <details class="card" open=move || open && !taught.get()>

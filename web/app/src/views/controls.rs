@@ -21,7 +21,13 @@ pub fn Controls() -> impl IntoView {
     let shelf: Shelf = expect_context();
     let own = move || {
         let present = live.model_name.get();
-        let mut names: Vec<String> = shelf.models.read().iter().map(|kept| kept.name.clone()).collect();
+        let mut names: Vec<String> = shelf
+            .models
+            .read()
+            .iter()
+            .filter(|kept| kept.model.summary.kind != Kind::Handwriting)
+            .map(|kept| kept.name.clone())
+            .collect();
         if !names.contains(&present) && SHIPPED.iter().all(|(shipped, _)| *shipped != present) {
             names.push(present.clone());
         }

@@ -43,7 +43,7 @@ pub fn Curtain(
             "Turn the table into a button",
             "Put this device on a table, press Start, and tap beside it with a knuckle, a nail or a fingertip.",
         ),
-        (_, _, Kind::Sonar) => words(
+        _ => words(
             "See your hand with sound",
             "Press Start, then move a hand toward this device. It plays a very high tone and draws the echo. Children and pets may hear the tone, and Esc silences it.",
         ),

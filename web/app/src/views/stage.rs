@@ -81,7 +81,7 @@ pub fn Stage(
             </figure>
         }
         .into_any(),
-        Kind::Scratch => view! {
+        _ => view! {
             <figure class="main">
                 {axis("left", mel_ticks())}
                 <div class="picture">

@@ -115,6 +115,9 @@ impl Networks {
     /// Keeps the model that it had if this one is damaged.
     pub fn load(self: &Rc<Self>, bytes: Vec<u8>) -> Result<Summary, String> {
         let runner = Rc::new(Model::from_bytes(&bytes).map_err(|error| error.to_string())?.on(&Device::flex()));
+        if runner.header().kind() == handwave_signal::Kind::Handwriting {
+            return Err("this model is for handwriting, which the Write page takes".into());
+        }
         self.model.replace(Some((runner.clone(), bytes)));
         self.compute.take();
         self.wish(self.wish.get());

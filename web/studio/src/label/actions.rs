@@ -168,7 +168,7 @@ impl Desk {
             .ledger
             .study
             .with_untracked(|study| study.clip(clip).map(|it| (study.recording_of(it).clone(), it.span.clone())));
-        if let Some((recording, span)) = known {
+        if let Some((recording, span)) = known.filter(|(recording, _)| !recording.is_handwriting()) {
             let span = recording.around(&span);
             self.play_span(Source { recording, file: None }, span);
         }

@@ -61,6 +61,8 @@ pub struct Desk {
     /// Fires a moment after the study has changed.
     pub settled: RwSignal<()>,
     pub editing: RwSignal<Option<Editing>, LocalStorage>,
+    /// The handwriting that is being looked at.
+    pub viewing: RwSignal<Option<handwave_study::Hash>>,
     /// How many clips are in a row of the grid.
     pub columns: RwSignal<usize>,
     pub viewer: Memo<Viewer>,
@@ -95,6 +97,7 @@ impl Desk {
             insights: RwSignal::default(),
             settled: RwSignal::new(()),
             editing: RwSignal::new_local(None),
+            viewing: RwSignal::new(None),
             columns: RwSignal::new(1),
             viewer: Memo::new(move |_| Viewer { person: ledger.author, sees_all: sees_all() }),
             hints: Memo::new(move |_| !settings.read().no_hints),

@@ -1,7 +1,9 @@
 //! The clip under the cursor, large, with all that is known of it.
 
 use gloo::timers::callback::Timeout;
+use handwave_formats::facts::kind_of;
 use handwave_plots::axes::{mel_ticks, shift_ticks};
+use handwave_signal::Kind;
 use handwave_study::{Change, Id, Layer, Verdict, access::Role};
 use handwave_ui::{browser::percent, widgets::axis};
 use leptos::{html, prelude::*};
@@ -23,17 +25,18 @@ pub fn Detail() -> impl IntoView {
             let who =
                 Some(lens.study.participant_of(clip)).filter(|name| !name.is_empty()).map(short).unwrap_or_default();
             let parts: Vec<&str> = [lens.name(clip), &who, &secs].into_iter().filter(|part| !part.is_empty()).collect();
-            Some((parts.join(" · "), recording.carrier_hz.is_some()))
+            Some((parts.join(" · "), kind_of(recording)))
         })
     });
-    let is_sonar = Memo::new(move |_| facts.read().as_ref().is_none_or(|(_, is_sonar)| *is_sonar));
+    let kind = Memo::new(move |_| facts.read().as_ref().map_or(Kind::Sonar, |(_, kind)| *kind));
+    let is_written = move || kind.get() == Kind::Handwriting;
     let face =
         Memo::new(move |_| desk.current.get().map(|clip| desk.lens(|lens| Face::of(lens, clip))).unwrap_or_default());
     let picture = move |class: &'static str, title: &'static str, phase: bool| {
-        let ticks = if is_sonar.get() {
-            shift_ticks(1).into_iter().step_by(1 + usize::from(phase)).collect()
-        } else {
-            mel_ticks()
+        let ticks = match kind.get() {
+            Kind::Sonar => shift_ticks(1).into_iter().step_by(1 + usize::from(phase)).collect(),
+            Kind::Scratch => mel_ticks(),
+            Kind::Handwriting => Vec::new(),
         };
         view! {
             <figure class=class>
@@ -45,14 +48,14 @@ pub fn Detail() -> impl IntoView {
     view! {
         <section class="detail" aria-label="This clip">
             <div class="stage">
-                {move || picture("main", if is_sonar.get() { "Magnitude" } else { "Mel" }, false)}
-                {move || is_sonar.get().then(|| picture("phase", "Phase", true))}
+                {move || picture("main", ["Magnitude", "Mel", "Path"][kind.get() as usize], false)}
+                {move || (kind.get() == Kind::Sonar).then(|| picture("phase", "Phase", true))}
             </div>
             <div class="row spread">
                 <span class=move || format!("tag {}", face.read().look) aria-live="polite">{move || face.read().text.clone()}</span>
                 <div class="row acts">
-                    <button title="Space" on:click=move |_| desk.play_or_stop()>{move || if desk.player.is_playing.get() { "Stop" } else { "Play" }}</button>
-                    <button title="Shift+E" on:click=move |_| desk.edit_current()>"Edit"</button>
+                    <button title="Space" disabled=is_written on:click=move |_| desk.play_or_stop()>{move || if desk.player.is_playing.get() { "Stop" } else { "Play" }}</button>
+                    <button title="Shift+E" on:click=move |_| desk.edit_current()>{move || if is_written() { "View" } else { "Edit" }}</button>
                     <button title="Shift+L" on:click=move |_| desk.similar()>"Similar"</button>
                 </div>
             </div>

@@ -80,6 +80,7 @@ pub fn LabelPage() -> impl IntoView {
             {desk.player.view()}
         </div>
         <ExportDialog open=exporting />
+        <crate::write::StoredDialog shown=desk.viewing ledger />
         <keys::Help open=helping />
     }
 }

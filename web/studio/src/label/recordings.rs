@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use handwave_signal::Kind;
+use handwave_formats::facts::kind_of;
 use handwave_study::{Hash, Recording};
 use handwave_ui::{
     browser::{clock, count},
@@ -40,7 +40,7 @@ pub fn Recordings() -> impl IntoView {
     let discarded = Memo::new(move |_| desk.survey(|lens| lens.study.discarded().len()));
     let row = move |(recording, participant, clips): (Recording, String, usize)| {
         let signal =
-            recording.carrier_hz.map_or(Kind::Scratch.to_string(), |hz| format!("sonar, {:.1} kHz", hz / 1000.0));
+            recording.carrier_hz.map_or(kind_of(&recording).to_string(), |hz| format!("sonar, {:.1} kHz", hz / 1000.0));
         let (name, length, rate) = (
             recording.name().to_owned(),
             clock(recording.secs(recording.frames).round()),
@@ -49,7 +49,7 @@ pub fn Recordings() -> impl IntoView {
         view! {
             <tr>
                 <th scope="row"><button class="link" on:click=move |_| desk.edit(recording.clone(), None)>{name}</button></th>
-                <td>{length}</td><td>{clips}</td><td>{participant}</td><td>{signal}</td><td>{format!("{rate} kHz")}</td>
+                <td>{length}</td><td>{clips}</td><td>{participant}</td><td>{signal}</td><td>{(rate > 1.0).then(|| format!("{rate} kHz"))}</td>
             </tr>
         }
     };

@@ -64,8 +64,9 @@ impl Drafting {
         get: fn(&Plan) -> f32,
         set: fn(&mut Plan, f32),
     ) -> impl IntoView {
-        let change = move |event| self.change(|plan| set(plan, event_target_value(&event).parse().unwrap_or(0.0)));
-        view! { <label class="field">{name}<input type="number" min="0" step=step prop:value=Memo::new(move |_| self.get(get)) on:change=change /></label> }
+        let change =
+            move |event| _ = event_target_value(&event).parse().map(|number| self.change(|plan| set(plan, number)));
+        view! { <label class="field">{name}<input type="number" min="0" step=step prop:value=Memo::new(move |_| self.get(get)) on:input=change /></label> }
     }
 }
 
@@ -73,7 +74,13 @@ impl Drafting {
 pub fn PlanForm(draft: Drafting) -> impl IntoView {
     let ledger = expect_context::<Library>().ledger;
     let save = move |_| {
-        let plan = untrack(|| draft.get(|plan| Plan { closed: draft.saved.read().closed, ..plan.clone() }));
+        let plan = untrack(|| {
+            draft.get(|plan| Plan {
+                closed: draft.saved.read().closed,
+                silenced: draft.saved.read().silenced,
+                ..plan.clone()
+            })
+        });
         ledger.notices.attempt("The plan was not saved", async move {
             presets::check(&plan)?;
             if !plan.delete_after.is_empty() && plan.delete_after <= today() {
@@ -89,10 +96,18 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
             Ok(())
         });
     };
-    let signals =
-        || vec![(Sensing::Sonar, "Hand gestures, by sonar".into()), (Sensing::Scratch, "Taps and scratches".into())];
+    let signals = || {
+        vec![
+            (Sensing::Sonar, "Hand gestures, by sonar".into()),
+            (Sensing::Scratch, "Taps and scratches".into()),
+            (Sensing::Screen, "Handwriting on the screen".into()),
+            (Sensing::Air, "Handwriting with the phone in the air".into()),
+        ]
+    };
     let [tasks, questions] = [|plan: &Plan| plan.tasks.len(), |plan: &Plan| plan.questions.len()]
         .map(|count| Memo::new(move |_| draft.get(count)));
+    let is_handwriting = Memo::new(move |_| draft.get(|plan| plan.signal.is_handwriting()));
+    let impostors = move || Some(presets::impostors(&ledger.study.read())).filter(|tasks| !tasks.is_empty());
     let term = |(heading, text): (&'static str, String)| view! { <dt>{heading}</dt><dd>{text}</dd> };
     view! {
         <div class="sheet plan">
@@ -100,11 +115,15 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
                 <h2>"The study"</h2>
                 <div class="row fields">
                     {draft.text("Name", "text", |plan| Some(&mut plan.name))}
-                    <div class="field">"Signal"{choice("Signal", signals, move || draft.get(|plan| plan.signal), move |signal| draft.change(|plan| plan.signal = signal))}</div>
+                    <div class="field">"Signal"{choice("Signal", signals, move || draft.get(|plan| plan.signal), move |signal| draft.change(|plan| (plan.signal, plan.sittings) = (signal, if signal.is_handwriting() { plan.sittings } else { 0 })))}</div>
                 </div>
                 <div class="row fields">
                     {draft.number("Takes of each label", "1", |plan| plan.takes as f32, |plan, takes| plan.takes = takes as u32)}
-                    {draft.number("Seconds for a take", "0.5", |plan| plan.take_secs, |plan, secs| plan.take_secs = secs)}
+                    {move || if is_handwriting.get() {
+                        draft.number("Sittings, on different days", "1", |plan| plan.sittings.max(1) as f32, |plan, days| plan.sittings = days as u32).into_any()
+                    } else {
+                        draft.number("Seconds for a take", "0.5", |plan| plan.take_secs, |plan, secs| plan.take_secs = secs).into_any()
+                    }}
                     {draft.number("Most participants (0 for any)", "1", |plan| plan.cap as f32, |plan, cap| plan.cap = cap as u32)}
                 </div>
             </section>
@@ -112,6 +131,9 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
                 <h2>"Prompts"</h2>
                 <For each=move || 0..tasks.get() key=|place| *place children=move |place| view! { <TaskForm draft place /> } />
                 <button on:click=move |_| draft.change(|plan| plan.tasks.push(Task::default()))>"Add a prompt"</button>
+                {move || impostors().map(|tasks| view! {
+                    <button on:click=move |_| draft.change(|plan| presets::ask_impostors(plan, tasks.clone()))>"Ask impostors for the enrolled words instead"</button>
+                })}
             </section>
             <section class="card" aria-label="Questions">
                 <h2>"Questions"</h2>

@@ -121,6 +121,9 @@ impl Desk {
 
     pub fn edit(self, recording: Recording, region: Option<Id>) {
         let hash = recording.hash;
+        if recording.is_handwriting() {
+            return self.viewing.set(Some(hash));
+        }
         self.open_editor(Source { recording, file: None }, Some(hash), region);
     }
 
