@@ -29,8 +29,9 @@ test("a network trains with live losses, can be cancelled, and is exported, impo
   await expect(page.getByRole("checkbox", { name: /^mel-cnn A/ })).toBeChecked();
   await press(page, "Train");
   await expect(page.getByRole("region", { name: "Progress" })).toContainText(/\d:\d\d left.*Loss \d/);
+  const workers = page.workers().length;
   await press(page, "Cancel");
-  await expect.poll(() => page.workers().length).toBe(2);
+  await expect.poll(() => page.workers().length).toBe(workers - 1);
   await expect(models(page)).toHaveCount(0);
 
   await page.getByRole("checkbox", { name: "simulated-3" }).uncheck();
@@ -76,7 +77,7 @@ test("the page's report has the command line's figures, and its cells open their
     .first()
     .click();
   await expect(report(page).getByRole("heading", { name: "push, answered as push" })).toBeVisible();
-  await expect(report(page).getByRole("img", { name: "Spectrogram" }).first()).toBeVisible();
+  await expect(report(page).getByRole("img", { name: "Picture of the clip" }).first()).toBeVisible();
 
   const [table] = await Promise.all([
     page.waitForEvent("download"),

@@ -38,17 +38,19 @@ export function simulatedPupils(people, takes) {
     .split("\n")
     .map((line) => line.split(","));
   const clips = rows.map((row) => Object.fromEntries(header.map((name, at) => [name, row[at]])));
-  return Object.values(Object.groupBy(clips, (clip) => clip.participant)).map((own) =>
-    own.map((clip) => {
-      const wav = fs.readFileSync(path.join(folder, clip.file_name));
-      const [rateHz, ints] = [wav.readUInt32LE(24), new Int16Array(new Uint8Array(wav.subarray(44)).buffer)];
-      const floats = Buffer.from(Float32Array.from(ints, (sample) => sample / 32768).buffer);
-      return {
-        label: clip.label,
-        wav: Buffer.concat([wavHeader(floats.length, rateHz, 32), floats]),
-        carrierHz: Number(clip.carrier_hz),
-      };
-    }),
+  return [...new Set(clips.map((clip) => clip.participant))].map((person) =>
+    clips
+      .filter((clip) => clip.participant === person)
+      .map((clip) => {
+        const wav = fs.readFileSync(path.join(folder, clip.file_name));
+        const [rateHz, ints] = [wav.readUInt32LE(24), new Int16Array(new Uint8Array(wav.subarray(44)).buffer)];
+        const floats = Buffer.from(Float32Array.from(ints, (sample) => sample / 32768).buffer);
+        return {
+          label: clip.label,
+          wav: Buffer.concat([wavHeader(floats.length, rateHz, 32), floats]),
+          carrierHz: Number(clip.carrier_hz),
+        };
+      }),
   );
 }
 

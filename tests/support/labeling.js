@@ -106,10 +106,12 @@ export async function killWhileLabelling(url, folder, kills) {
         { subtree: true, attributeFilter: ["class"] },
       );
     });
+    const before = shown.size;
     const typing = (async () => {
       for (;;) await page.keyboard.press(`${1 + Math.floor(9 * random())}`, { delay: 40 * random() });
     })().catch(() => {});
-    await setTimeout(150 + 500 * random());
+    await expect.poll(() => shown.size, { intervals: [20] }).toBeGreaterThan(before);
+    await setTimeout(500 * random());
     spawnSync("pkill", ["-KILL", "-f", profile]);
     await typing;
     await context.close().catch(() => {});

@@ -5,7 +5,7 @@ use std::{
     io::Read,
 };
 
-use handwave_motion::{Layout, Raw};
+use handwave_motion::{MotionError, Raw};
 use handwave_signal::{
     Kind,
     clip::{Clip, ClipError},
@@ -162,7 +162,10 @@ fn cells(line: &str) -> Option<(char, usize)> {
     let count = |separator: char| {
         let cells: Vec<&str> = parts(line, separator).collect();
         let len = cells.iter().rposition(|cell| !cell.trim().is_empty())? + 1;
-        (len > 1 && cells.iter().all(|cell| value(cell).is_some())).then_some((separator, len))
+        // One bad cell among numbers makes a bad row, and not a title to pass over.
+        let bad = cells.iter().filter(|cell| value(cell).is_none()).count();
+        let numbers = cells.iter().filter(|cell| number(cell.trim_matches([' ', '"'])).is_some()).count();
+        (numbers > 1 && bad <= usize::from(separator != ' ')).then_some((separator, len))
     };
     ['\t', ';', '|', ',', ' '].into_iter().find_map(count)
 }
@@ -185,18 +188,24 @@ pub fn write_npy(shape: &[u64], values: impl IntoIterator<Item = f32>) -> Result
     Ok(bytes.into_inner())
 }
 
-/// The facts of a file, if it holds handwriting. Its samples are milliseconds.
-pub fn recording(bytes: &[u8], origin: Origin) -> Result<Recording, Cause> {
-    let frames = (1000.0 * read(bytes)?.signal(false)?.secs()).round().max(1.0) as u64;
+/// The facts of these rows, which these bytes hold. Its samples are milliseconds.
+pub fn recording(raw: &Raw, bytes: &[u8], origin: Origin) -> Result<Recording, MotionError> {
+    let frames = (1000.0 * raw.signal(false)?.secs()).round().max(1.0) as u64;
     let (hash, sample_rate_hz) = (Hash::of_bytes(bytes), Recording::HANDWRITING_RATE_HZ);
     Ok(Recording { hash, origin, sample_rate_hz, frames, channel: 0, carrier_hz: None, clipped: false })
 }
 
 /// A take that was just written, as a file with its facts.
-pub fn keep(raw: &Raw) -> Result<(Recording, Vec<u8>), Cause> {
-    raw.signal(false)?;
-    let steps = if raw.layout == Layout::Plain { 100.0 } else { 10_000.0 };
-    let bytes =
-        write_csv(raw.columns, &raw.values.iter().map(|value| (value * steps).round() / steps).collect::<Vec<_>>());
-    Ok((recording(&bytes, Origin::Written)?, bytes))
+pub fn keep(raw: &Raw) -> Result<(Recording, Vec<u8>), MotionError> {
+    let raw = Raw::new(raw.columns, raw.values.iter().map(|value| (value * 1e4).round() / 1e4).collect())?;
+    let bytes = write_csv(raw.columns, &raw.values);
+    Ok((recording(&raw, &bytes, Origin::Written)?, bytes))
+}
+
+/// Reads only what [`keep`] writes, which spares the participant's page the readers for everything else.
+pub fn read_kept(bytes: &[u8]) -> Option<Raw> {
+    let rows =
+        || std::str::from_utf8(bytes).into_iter().flat_map(str::lines).filter(|line| !line.starts_with(PLAIN[0]));
+    let values = rows().flat_map(|row| row.split(',')).map(|cell| serde_json::from_str(cell).ok());
+    Raw::new(rows().next()?.split(',').count(), values.collect::<Option<_>>()?).ok()
 }

@@ -67,7 +67,11 @@ impl Import {
     fn recording(&mut self, folder: &dyn Folder, entry: &Entry) -> Result<Recording, Cause> {
         if is_handwriting(&entry.file) {
             let bytes = handwriting::bytes_of(folder.open(&entry.file)?)?;
-            let recording = handwriting::recording(&bytes, Origin::File(entry.original_name().into()))?;
+            let recording = handwriting::recording(
+                &handwriting::read(&bytes[..])?,
+                &bytes,
+                Origin::File(entry.original_name().into()),
+            )?;
             self.audio.push((recording.hash, entry.file.clone()));
             return Ok(recording);
         }

@@ -1,10 +1,10 @@
 //! A preprocessed signal.
 
-use std::{cell::RefCell, ops::Range};
+use std::ops::Range;
 
 use glam::{DQuat, DVec3};
-use handwave_signal::clip::Clip;
-use rustfft::{FftPlanner, num_complex::Complex32};
+use handwave_signal::{clip::Clip, stft::fft};
+use num_complex::Complex32;
 
 use crate::series::{gradient, mean_and_deviation, stretched};
 
@@ -18,10 +18,6 @@ const CUTOFF_HZ: usize = 10;
 pub type Row = [f32; AXES];
 /// Five fingers from the thumb on, each with five joints from its base on.
 pub type Skeleton = [[[f32; 3]; 5]; 5];
-
-thread_local! {
-    static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new());
-}
 
 /// It has at least two rows, and only finite values.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,14 +60,15 @@ impl Signal {
         // Two axes go through each transform. FMKit keeps bin `-kept` and not its mirror, which is half of each.
         let pair = |pair: usize| self.rows.iter().map(move |row| Complex32::new(row[2 * pair], row[2 * pair + 1]));
         let mut pairs: Vec<Complex32> = (0..AXES / 2).flat_map(pair).collect();
-        let [forward, back] =
-            PLANNER.with_borrow_mut(|planner| [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)]);
-        forward.process(&mut pairs);
+        let fft = fft(len);
+        fft.process(&mut pairs);
         for bins in pairs.chunks_exact_mut(len) {
             bins[kept + 1..len - kept].fill(Complex32::ZERO);
             [kept, len - kept].into_iter().for_each(|bin| bins[bin] *= 0.5);
+            // Which makes the same transform lead back.
+            bins[1..].reverse();
         }
-        back.process(&mut pairs);
+        fft.process(&mut pairs);
         for (pair, values) in pairs.chunks_exact(len).enumerate() {
             for (row, value) in self.rows.iter_mut().zip(values) {
                 (row[2 * pair], row[2 * pair + 1]) = (value.re / len as f32, value.im / len as f32);

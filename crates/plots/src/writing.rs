@@ -5,12 +5,22 @@ use handwave_signal::extremes;
 
 /// The shape that the picture is shown in, whatever its pixels.
 const ASPECT: f32 = 1.6;
+/// One letter or shape is never this many times as long as it is high.
+const OVERWRITTEN: f32 = 8.0;
 
 /// The path as its writer sees it, in levels that rise with time. They go column by column, each from the top.
 pub fn levels(rows: &[Row], width: usize, height: usize) -> Vec<f32> {
     let face = facing(rows);
-    let points: Vec<[f32; 3]> = rows.iter().map(|row| face(row)).collect();
-    let [[left, right], [bottom, top]] = [0, 1].map(|axis| extremes(points.iter().map(|point| point[axis])));
+    let mut points: Vec<[f32; 3]> = rows.iter().map(|row| face(row)).collect();
+    let bounds = |points: &[[f32; 3]]| [0, 1].map(|axis| extremes(points.iter().map(|point| point[axis])));
+    let [wide, high] = bounds(&points).map(|[least, most]| most - least);
+    let len: f32 = points.windows(2).map(|pair| (pair[1][0] - pair[0][0]).hypot(pair[1][1] - pair[0][1])).sum();
+    // In the air, people write each letter over the last. Those are drawn apart, so that they can be read.
+    if wide < ASPECT * high && len > OVERWRITTEN * high {
+        let step = 0.2 * len / points.len() as f32;
+        points.iter_mut().enumerate().for_each(|(row, point)| point[0] += step * row as f32);
+    }
+    let [[left, right], [bottom, top]] = bounds(&points);
     let scale = 0.8 / ((right - left) / ASPECT).max(top - bottom).max(1e-9);
     let pixel = |[x, y, _]: [f32; 3]| {
         [

@@ -102,7 +102,7 @@ impl Report {
             @for ((truth, answer), outcomes) in &cells { .cell id={ "cell-" (number) "-" (truth) "-" (answer) } {
                 h3 { (run.labels[*truth]) ", answered as " (run.labels[*answer]) }
                 ul { @for (clip, outcome) in outcomes { li {
-                    @if let Some(picture) = pictures.get(clip) { img src=(picture) alt="The clip" loading="lazy"; }
+                    @if let Some(picture) = pictures.get(clip) { img src=(picture) alt="Picture of the clip" loading="lazy"; }
                     @if let Some(sound) = sounds.get(clip) { audio src=(sound) controls preload="none" {} }
                     (self.clips[*clip].name) " · " (percent(outcome.probabilities[*answer].into()))
                 } } }

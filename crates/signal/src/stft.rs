@@ -1,12 +1,22 @@
 //! Short-time Fourier transforms.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 use num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftPlanner};
 
 use crate::{fir::hann, framer::Framer};
+
+thread_local! {
+    static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new());
+}
+
+/// A forward transform of any length. With one place that plans, a page holds the transforms' code once.
+#[inline(never)]
+pub fn fft(len: usize) -> Arc<dyn Fft<f32>> {
+    PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(len))
+}
 
 /// The complex spectrum of a baseband, frame by frame.
 ///
@@ -25,7 +35,7 @@ impl Stft {
     /// Needs `hop_len <= window_len <= fft_len`, and an even `fft_len`.
     pub fn new(window_len: usize, hop_len: u32, fft_len: usize) -> Self {
         assert!(window_len <= fft_len && fft_len.is_multiple_of(2));
-        let fft = FftPlanner::new().plan_fft_forward(fft_len);
+        let fft = fft(fft_len);
         Self {
             framer: Framer::new(window_len, hop_len, 1),
             window: hann(window_len),

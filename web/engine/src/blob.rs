@@ -9,17 +9,10 @@ use handwave_formats::{
 use handwave_wire::describe;
 use js_sys::{Array, Uint8Array};
 use send_wrapper::SendWrapper;
-use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
 
-#[wasm_bindgen]
-extern "C" {
-    /// An `ArrayBuffer`.
-    type Piece;
-
-    #[wasm_bindgen(method, catch)]
-    fn transfer(this: &Piece, len: u32) -> Result<JsValue, JsValue>;
-}
+const MOST_BUFFERED: usize = 1 << 20;
+const PRESSURE: u32 = 15;
 
 /// Reads piece by piece, so that a long recording is never in memory whole.
 pub struct BlobReader {
@@ -28,7 +21,7 @@ pub struct BlobReader {
 }
 
 pub fn reader(blob: &Blob) -> BufReader<BlobReader> {
-    let capacity = (blob.size() as usize).clamp(1, 1 << 20);
+    let capacity = (blob.size() as usize).clamp(1, MOST_BUFFERED);
     BufReader::with_capacity(capacity, BlobReader { blob: SendWrapper::new(blob.clone()), position: 0 })
 }
 
@@ -56,8 +49,9 @@ impl Read for BlobReader {
         let bytes = Uint8Array::new(&bytes.map_err(|error| io::Error::other(describe(error)))?.into());
         let count = bytes.length() as usize;
         bytes.copy_to(&mut buffer[..count]);
-        // Frees it now. The collector would let hundreds of megabytes of these gather.
-        drop(bytes.buffer().unchecked_into::<Piece>().transfer(0));
+        // Only a full collection frees these pieces, and the browser would let 200 MB of them gather first. It counts
+        // this buffer toward that, though one that is never touched takes no memory.
+        drop(js_sys::ArrayBuffer::new(PRESSURE * bytes.length().min(MOST_BUFFERED as u32)));
         self.position += count as u64;
         Ok(count)
     }

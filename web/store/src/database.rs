@@ -5,6 +5,7 @@ use indexed_db_futures::{
     KeyRange,
     database::Database,
     error::{Error, OpenDbError},
+    internals::SystemRepr,
     prelude::*,
     transaction::{Transaction, TransactionDurability, TransactionMode, TransactionOptions},
 };
@@ -115,7 +116,9 @@ impl Store {
     }
 
     pub(crate) async fn commit(&self, transaction: Transaction<'_>) -> Result<(), StoreError> {
-        transaction.commit().await?;
+        // Only the transaction itself knows why it was aborted, as it is when the disk is full.
+        let own = transaction.as_sys().clone();
+        transaction.commit().await.map_err(|error| own.error().map_or(error, Error::from))?;
         drop(self.tabs.post_message(&JsValue::NULL));
         Ok(())
     }

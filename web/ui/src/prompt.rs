@@ -28,8 +28,7 @@ pub fn Prompt(
             // Without its file, the prompt still has its words and its sketch.
             let Some(file) = (if unsaved.is_some() { unsaved } else { ledger.audio(hash).await.ok() }) else { return };
             if signal.is_handwriting()
-                && let Ok(written) = bytes_of(&file).await.map(|bytes| handwriting::read(&bytes[..]))
-                && let Ok(raw) = written
+                && let Some(raw) = bytes_of(&file).await.ok().and_then(|bytes| handwriting::read_kept(&bytes))
             {
                 return drop(writing.try_set(raw.signal(false).ok()));
             }

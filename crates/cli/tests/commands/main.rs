@@ -3,6 +3,7 @@
 mod bad_input;
 mod convert;
 mod evaluation;
+mod handwriting;
 mod real;
 mod simulated;
 

@@ -63,7 +63,8 @@ pub async fn get(State(hub): Shared, Extension(link): Caller, Last(hash): Last<H
 fn facts_of_take(mut file: File, is_handwriting: bool) -> Result<String, Failure> {
     if is_handwriting {
         file.rewind()?;
-        let recording = handwriting::bytes_of(file).and_then(|bytes| handwriting::recording(&bytes, Origin::Written));
+        let recording = handwriting::bytes_of(file)
+            .and_then(|bytes| Ok(handwriting::recording(&handwriting::read(&bytes[..])?, &bytes, Origin::Written)?));
         return recording.map(|it| facts(it.sample_rate_hz, it.frames, 1)).map_err(Failure::malformed);
     }
     let decoder = Decoder::open(Box::new(file)).map_err(Failure::malformed)?;

@@ -87,7 +87,7 @@ fn situation(live: Live) -> String {
             format!("Playing {name}. The log has all its gestures; choose a time there to see one.")
         }
         (_, Input::Simulated, _) if live.kind() == Kind::Sonar => {
-            "Simulated. Move the pointer up and down over the picture, or choose:".into()
+            "Simulated. Move the pointer up and down over the picture, or use the arrow keys.".into()
         }
         (_, Input::Simulated, _) => "Simulated. Click on the picture, or choose:".into(),
         (_, _, Some(tuning)) => format!("Listening with a {} kHz tone. Move your hand.", tuning.carrier_hz / 1000),
