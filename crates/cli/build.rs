@@ -75,7 +75,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             wanted.insert(compressed);
         }
     }
-    for stale in fs::read_dir(&out)?.flatten().map(|entry| entry.path()).filter(|path| !wanted.contains(path)) {
+    for stale in fs::read_dir(&out)?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !wanted.is_empty() && !wanted.contains(path))
+    {
         fs::remove_file(stale)?;
     }
     Ok(fs::write(out.join("site.rs"), format!("&[{list}]"))?)

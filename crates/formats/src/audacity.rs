@@ -20,7 +20,11 @@ pub fn parse(text: &str) -> Result<Vec<Region>, TextError> {
     let mut heading = None;
     for (line, text) in (1..).zip(text.lines()) {
         // A line that starts with a backslash holds the frequencies of the region before it.
-        if !text.contains(char::is_alphanumeric) || text.trim_start_matches([' ', '"']).starts_with(['\\', '#']) {
+        // One that starts with `#` is a comment, unless it is a spreadsheet's error in place of a region's start.
+        let (start, has_end) =
+            (text.trim_start_matches([' ', '"']), text.split(['\t', ';']).nth(1).and_then(number).is_some());
+        let is_aside = start.starts_with('\\') || (start.starts_with('#') && !has_end);
+        if !text.contains(char::is_alphanumeric) || is_aside {
             continue;
         }
         let error = |problem: &str| TextError::Line { line, problem: format!("{text:?} {problem}") };
