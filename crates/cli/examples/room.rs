@@ -98,6 +98,7 @@ fn main() -> anyhow::Result<()> {
 
     let (mut input, mut output, mut bytes) = (io::stdin().lock(), io::stdout().lock(), [0; 4 * BLOCK]);
     let (mut carrier_hz, mut steady_since, mut started) = (0.0, 0.0, None);
+    let (mut silent_blocks, mut retunes_until) = (0, 0.0);
     let (order, orders) = std::sync::mpsc::channel();
     if let Some(pipe) = arguments.orders {
         std::thread::spawn(
@@ -130,6 +131,13 @@ fn main() -> anyhow::Result<()> {
                 (carrier_hz, steady_since) = (speaker.carrier_hz(), room.secs());
             }
             started = Some(room.secs()).filter(|now| now - steady_since > STEADY_SECS);
+        }
+        // After a real pause it may be another, as in a class.
+        silent_blocks = if power < 1e-9 { silent_blocks + 1 } else { 0 };
+        if silent_blocks > 20 {
+            retunes_until = room.secs() + 0.5;
+        } else if started.is_some() && room.secs() < retunes_until {
+            carrier_hz = speaker.carrier_hz();
         }
         if block % 10 == 0 {
             let done = started.is_some_and(|started| room.secs() > started + script_secs + 1.0);
