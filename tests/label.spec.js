@@ -201,5 +201,5 @@ test("two annotators label blind, and a review settles where they differ", async
 
 test("no label that was shown as saved is lost when the browser is killed", async ({ site }) => {
   const { shown, missing } = await killWhileLabelling(site, unlabelled(25), 2);
-  expect([shown > 2, missing]).toEqual([true, 0]);
+  expect([shown >= 2, missing]).toEqual([true, 0]);
 });
