@@ -67,12 +67,14 @@ test("the whole journey: create, three participants, two annotators, review, tra
     await consent(page, { isPublic: number === 0 });
     await page.getByLabel("right").check();
     await press(page, "Continue");
-    // The second misses their first real take, and later reloads.
-    await followPrompts(page, (take) => number === 1 && take === 1);
+    // After the practice the second keeps still until they are told so, and later reloads.
+    let isTold = number !== 1;
+    await followPrompts(page, (take) => take > 0 && !isTold);
     await press(page, "Start");
     await expect(page.locator(".prompted img")).toHaveJSProperty("naturalWidth", 1);
     if (number === 1) {
       await expect(page.getByText("Nothing was picked up")).toBeVisible({ timeout: 30_000 });
+      isTold = true;
       await expect(page.getByTestId("progress")).toHaveText("Take 2 of 2", { timeout: 30_000 });
       await page.reload();
       await press(page, "Resume");
@@ -92,13 +94,14 @@ test("the whole journey: create, three participants, two annotators, review, tra
   await owner.getByLabel("Overlap").selectOption({ label: "Everyone labels 100% unaided" });
   await saved(owner);
   const truth = (await exported(owner)).table("metadata.csv");
+  const disputed = truth.findIndex((row) => !row.spoilt);
   await go(owner, "Study");
   await press(owner, "Invite");
   for (const name of ["Ann", "Bob"]) {
     const page = await visit(await linkFor(owner, name, "annotator"));
     await expect(cells(page)).toHaveCount(truth.length);
     expect((await tags(page).allTextContents()).filter((tag) => /push|pull|another/.test(tag))).toEqual([]);
-    const wrong = (at) => name === "Bob" && at === 1;
+    const wrong = (at) => name === "Bob" && at === disputed;
     await keys(
       page,
       ...truth.map((row, at) => (row.spoilt ? "ArrowRight" : (row.label === "push") !== wrong(at) ? "1" : "2")),
@@ -115,7 +118,7 @@ test("the whole journey: create, three participants, two annotators, review, tra
   ]);
   await expect(cells(owner)).toHaveCount(1);
   await owner.getByRole("listbox").focus();
-  await keys(owner, truth[1].label === "push" ? "1" : "2");
+  await keys(owner, truth[disputed].label === "push" ? "1" : "2");
   await expect(counts(owner)).toContainText("0 left");
 
   await go(owner, "Train");
