@@ -28,7 +28,8 @@ fn saved(folder: &Path) -> Vec<Vec<String>> {
 fn every_recipe_learns_its_own_clips_through_a_file() {
     let folder = with_clips();
     for entry in CATALOGUE {
-        for kind in entry.kinds {
+        // Those for handwriting are tried in `handwriting.rs`.
+        for kind in entry.kinds.iter().filter(|kind| **kind != Kind::Handwriting) {
             let brief = match entry.name {
                 "teach" | "dsw" | "dtw" => "",
                 "ensemble-paper" => " --set training.epochs=20 --set training.min_steps=0 --set training.batch=16",
