@@ -95,12 +95,14 @@ test("the page's report has the command line's figures, and its cells open their
 });
 
 test("a model trains on WebGPU", async ({ visit }) => {
+  // The software adapter compiles its shaders on the cores that the other tests use.
+  test.setTimeout(260_000);
   const folder = simulatedClips("--people", 2, "--takes", 2);
   const page = await withClips(visit, folder, { args: SOFTWARE_GPU });
   await tickOnly(page, ["svm"]);
   await page.getByRole("switch", { name: "On WebGPU" }).check();
   const [worker] = await Promise.all([page.waitForEvent("worker"), press(page, "Train")]);
   expect(await worker.evaluate(() => self.name)).toBe("engine-gpu");
-  await expect(models(page)).toHaveCount(1, { timeout: 100_000 });
+  await expect(models(page)).toHaveCount(1, { timeout: 240_000 });
   expect(handwave("evaluate", folder, "--model", await download(page, "Export"))[0].accuracy).toBe(1);
 });
