@@ -76,6 +76,18 @@ need_python() {
   echo "${packages[*]}" >"$cache/python/packages"
 }
 
+# What the speed benchmark races against. None of it is a dependency of Handwave.
+need_peers() {
+  local python=(torch==2.16.0 scipy==1.17.1 librosa==0.11.0 dtaidistance==2.5.1 onnx safetensors)
+  local npm=(onnxruntime-web@1.31.1 @tensorflow/tfjs@4.22.0 wavesurfer.js@8.1.2 fft.js@4.0.4)
+  export HANDWAVE_PEERS=$cache/peers
+  [ "$(cat "$HANDWAVE_PEERS/packages" 2>/dev/null)" != "${python[*]} ${npm[*]}" ] || return 0
+  python3 -m venv "$HANDWAVE_PEERS/python"
+  "$HANDWAVE_PEERS/python/bin/pip" install --quiet "${python[@]}" >&2
+  npm install --silent --ignore-scripts --prefix "$HANDWAVE_PEERS" "${npm[@]}" >&2
+  echo "${python[*]} ${npm[*]}" >"$HANDWAVE_PEERS/packages"
+}
+
 # Unpacks the real recordings from ../shared once, and names their folder in HANDWAVE_RECORDINGS.
 # Without ../shared it stays unset, and the tests that need it say that they were skipped.
 need_recordings() {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 
 import { handwave, simulatedClips, SOFTWARE_GPU } from "./support/handwave.js";
-import { download, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
+import { download, expect, fileWith, logItems, press, startSimulated, test, tickOnly } from "./support/page.js";
 
 async function withClips(visit, folder, options) {
   const page = await visit("#label", options);
@@ -10,13 +10,6 @@ async function withClips(visit, folder, options) {
   await expect(page.getByText(/Imported \d+ clips/)).toBeVisible();
   await page.getByRole("link", { name: "Train" }).click();
   return page;
-}
-
-async function tickOnly(page, names) {
-  const recipes = page.getByRole("region", { name: "Recipes" });
-  for (const box of await recipes.getByRole("checkbox").all()) {
-    await box.setChecked(names.includes(await box.evaluate((input) => input.nextElementSibling.textContent)));
-  }
 }
 
 const models = (page) => page.getByRole("region", { name: "Your models" }).getByRole("listitem");

@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { RECORDINGS, regionsOf, scratch } from "../support/handwave.js";
+import { wavHeader } from "../support/api.js";
+import { handwave, RECORDINGS, regionsOf, scratch, simulatedStream } from "../support/handwave.js";
 
 if (!RECORDINGS) throw new Error("the benchmarks need the real recordings in ../shared");
 
@@ -10,16 +11,13 @@ export const real = (name) => path.join(RECORDINGS, name);
 export const TAPS = "../shared/recordings/taps";
 export const NOISE = "../shared/recordings/noise";
 
-/** The rows of a set's table, each with the full path of its file. */
-export function rowsOf(set) {
-  const [, ...lines] = fs
-    .readFileSync(real(`${set}/metadata.csv`), "utf8")
-    .trim()
-    .split(/\r?\n/);
-  return lines
-    .map((line) => line.split(","))
-    .map(([name, label, person]) => ({ file: real(`${set}/${name}`), label, person }));
+/** The rows of a folder's table, each with the full path of its file. */
+export function rowsIn(folder) {
+  const [, ...lines] = fs.readFileSync(path.join(folder, "metadata.csv"), "utf8").trim().split(/\r?\n/);
+  return lines.map((line) => line.split(",")).map(([name, label, person]) => ({ file: path.join(folder, name), label, person }));
 }
+
+export const rowsOf = (set) => rowsIn(real(set));
 
 /** A new data set of these rows. A row may have a `start` and an `end`. */
 export function datasetOf(rows, place = fs.symlinkSync) {
@@ -48,6 +46,28 @@ export function tapRows() {
       number,
     }));
   });
+}
+
+/** A data set of so many WAV files, each this long, around the real taps and placed a little differently each time round. */
+export function tapClips(count, secs) {
+  const [taps, folder] = [tapRows(), path.join(scratch(), "taps")];
+  const rows = Array.from({ length: count }, (_, at) => {
+    const tap = taps[at % taps.length];
+    // An export adds a tenth of a second at each end.
+    const start = Math.max(0.1, tap.start - 0.25) + 0.005 * Math.floor(at / taps.length);
+    return { ...tap, start, end: start + secs - 0.2 };
+  });
+  handwave("convert", datasetOf(rows), folder);
+  return datasetOf(rowsIn(folder), fs.renameSync);
+}
+
+/** Simulated gestures at 48 kHz, over and over for this long. */
+export function longRecording(secs) {
+  const [piece, file] = [fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file), path.join(scratch(), "long.wav")];
+  if (piece.readUInt32LE(24) !== 48_000) throw new Error("the simulated stream is not at 48 kHz");
+  const bytes = 2 * 48_000 * secs;
+  fs.writeFileSync(file, Buffer.concat([wavHeader(bytes, 48_000, 16), Buffer.alloc(bytes, piece.subarray(44))]));
+  return file;
 }
 
 /**

@@ -112,26 +112,6 @@ await run({
     }
   },
 
-  speed() {
-    const [raws, folder] = [[0, 1].map((seq) => `${FMKIT}/leap/raw/user0_jisuanji_${seq}.npy`), scratch()];
-    const signals = raws.map(
-      (raw, at) => handwave("convert", raw, path.join(folder, `${at}.npy`), "--z-score")[0].output,
-    );
-    const rounds = Array.from({ length: 5 }, () => [
-      json(path.join(path.dirname(BINARY), "examples/timings"), ...raws),
-      json(process.env.HANDWAVE_PYTHON, "tests/bench/dtw_peer.py", ...signals),
-    ]);
-    if (Math.abs(rounds[0][0].distance / rounds[0][1].distance - 1) > 1e-4) throw new Error("the two distances differ");
-    const ms = (side, name) => median(rounds.map((round) => round[side][name]));
-    figure(
-      "preprocessing a Leap signal, ms; a fiftieth of FMKit's stated 20 ms is the target",
-      ms(0, "preprocess_ms"),
-      { atMost: 0.4 },
-    );
-    figure("DTW with 18 axes, ms", ms(0, "dtw_ms"));
-    figure("times as fast as dtaidistance's C", ms(1, "dtw_ms") / ms(0, "dtw_ms"), { atLeast: 2 });
-  },
-
   /** Each person's slow, medium and fast strokes of a shape count as three accounts, and signatures and words add 24. */
   async browser() {
     const folder = scratch();

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { wavHeader } from "../support/api.js";
-import { launch, pageMemory, scratch, seeded, serve, simulatedStream } from "../support/handwave.js";
+import { launch, pageMemory, scratch, seeded, serve } from "../support/handwave.js";
 import {
   addLabels,
   cells,
@@ -13,10 +13,11 @@ import {
   killWhileLabelling,
   saved,
   settled,
+  timeFirstPicture,
   timeKeys,
 } from "../support/labeling.js";
-import { drop, expect, exported, press } from "../support/page.js";
-import { datasetOf, rowsOf } from "./datasets.js";
+import { expect, exported, press } from "../support/page.js";
+import { datasetOf, longRecording, rowsOf } from "./datasets.js";
 import { figure, quantile, run } from "./figures.js";
 
 const DIGITS = [..."0123456789"];
@@ -89,32 +90,10 @@ await run({
 
   hour: () =>
     withPage(async (page, memory) => {
-      const [piece, file] = [
-        fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file),
-        path.join(scratch(), "hour.wav"),
-      ];
-      if (piece.readUInt32LE(24) !== 48_000) throw new Error("the simulated stream is not at 48 kHz");
-      fs.writeFileSync(
-        file,
-        Buffer.concat([wavHeader(2 * 48_000 * 3600, 48_000, 16), Buffer.alloc(2 * 48_000 * 3600, piece.subarray(44))]),
-      );
-      await page.evaluate(() => {
-        const isDrawn = (canvas) =>
-          canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
-        window.first = new Promise((done) =>
-          addEventListener("drop", ({ timeStamp }) => {
-            const look = () =>
-              isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']"))
-                ? done([performance.now() - timeStamp, document.body.textContent.includes("Importing")])
-                : requestAnimationFrame(look);
-            look();
-          }),
-        );
-      });
+      const file = longRecording(3600);
       let most = 0;
       const watch = setInterval(() => (most = Math.max(most, memory())), 100);
-      await drop(page, file);
-      const [ms, isImporting] = await page.evaluate(() => window.first);
+      const { ms, isImporting } = await timeFirstPicture(page, file);
       figure("an hour at 48 kHz: first picture, ms", ms, { atMost: 1000 });
       figure("the import was still under way then", Number(isImporting), { atLeast: 1 });
       await expect(page.getByRole("button", { name: "Cut into regions" })).toBeEnabled({ timeout: PATIENCE_MS });

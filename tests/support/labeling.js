@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 
 import { launch, scratch, seeded } from "./handwave.js";
-import { expect, exported, press } from "./page.js";
+import { drop, expect, exported, press } from "./page.js";
 
 export const cells = (page) => page.getByRole("listbox", { name: "Clips" }).getByRole("option");
 export const tags = (page) => cells(page).locator(".tag");
@@ -116,4 +116,19 @@ export async function killWhileLabelling(url, folder, kills) {
     await typing;
     await context.close().catch(() => {});
   }
+}
+
+/** Drops a long recording, and says how soon its spectrogram had pixels and whether the import was still under way. */
+export async function timeFirstPicture(page, file) {
+  await page.evaluate(() => {
+    const isDrawn = (canvas) => canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
+    window.first = new Promise((done) =>
+      addEventListener("drop", async ({ timeStamp }) => {
+        while (!isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']"))) await new Promise(requestAnimationFrame);
+        done({ ms: performance.now() - timeStamp, isImporting: document.body.textContent.includes("Importing") });
+      }),
+    );
+  });
+  await drop(page, file);
+  return page.evaluate(() => window.first);
 }

@@ -154,3 +154,11 @@ export async function exported(page, format = "Data set", choose = async () => {
       .map((line) => JSON.parse(line));
   return { file, files, table, events };
 }
+
+/** Chooses these recipes on the Train page. */
+export async function tickOnly(page, names) {
+  const recipes = page.getByRole("region", { name: "Recipes" });
+  for (const box of await recipes.getByRole("checkbox").all()) {
+    await box.setChecked(names.includes(await box.evaluate((input) => input.nextElementSibling.textContent)));
+  }
+}

@@ -1,6 +1,6 @@
 //! The graph of nearest neighbours.
 
-use handwave_signal::{fir::dot, quantile};
+use handwave_signal::{lanes::dot, quantile};
 use handwave_warp::stiff;
 
 /// Finding the neighbours takes time in the square of this.

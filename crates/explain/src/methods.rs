@@ -7,7 +7,7 @@ use handwave_recognize::{
     Runner,
     insight::{Attention, PATCHES, align},
 };
-use handwave_signal::{Kind, clip::Clip, fir::dot};
+use handwave_signal::{Kind, clip::Clip, lanes::dot};
 
 use crate::Panels;
 

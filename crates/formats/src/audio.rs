@@ -3,7 +3,10 @@
 use std::io::{self, Read, Seek};
 
 use symphonia::core::{
-    codecs::audio::AudioDecoder,
+    codecs::audio::{
+        AudioDecoder,
+        well_known::{CODEC_ID_PCM_F32LE, CODEC_ID_PCM_S16LE},
+    },
     errors::Error,
     formats::{FormatReader, SeekMode, SeekTo, TrackType, probe::Hint},
     io::MediaSourceStream,
@@ -158,6 +161,10 @@ impl<'a> Decoder<'a> {
                 Ok(None) | Err(AudioError::OnlyHeader) => return Ok(false),
                 Err(error) => return Err(error),
             };
+            if self.unpack_plain(&packet.data) {
+                self.tick = packet.pts.get();
+                return self.check_block();
+            }
             let audio = match self.codec.decode(&packet).map_err(AudioError::from) {
                 Ok(audio) if audio.is_empty() => continue,
                 Ok(audio) => audio,
@@ -174,12 +181,30 @@ impl<'a> Decoder<'a> {
             self.sample_rate_hz = audio.spec().rate();
             self.tick = packet.pts.get().saturating_add_unsigned(packet.trim_start.get());
             audio.copy_to_vecs_planar(&mut self.block);
-            let usable =
-                |samples: &Vec<f32>| samples.iter().fold(true, |usable, sample| usable & (sample.abs() <= MAX_SAMPLE));
-            return match self.block.iter().all(usable) {
-                true => Ok(true),
-                false => Err(AudioError::Damaged("a sample is not a number, or far past full scale".into())),
-            };
+            return self.check_block();
+        }
+    }
+
+    /// The commonest WAV files need no codec, which takes a sample at a time. It has read their first block.
+    fn unpack_plain(&mut self, bytes: &[u8]) -> bool {
+        let ([samples], parameters) = (&mut self.block[..], self.codec.codec_params()) else { return false };
+        samples.clear();
+        match (parameters.codec, parameters.bits_per_coded_sample.or(parameters.bits_per_sample)) {
+            (CODEC_ID_PCM_S16LE, Some(16)) => {
+                samples.extend(bytes.as_chunks().0.iter().map(|&it| f32::from(i16::from_le_bytes(it)) / 32768.0))
+            }
+            (CODEC_ID_PCM_F32LE, _) => samples.extend(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it))),
+            _ => {}
+        }
+        !samples.is_empty()
+    }
+
+    fn check_block(&self) -> Result<bool, AudioError> {
+        let usable =
+            |samples: &Vec<f32>| samples.iter().fold(true, |usable, sample| usable & (sample.abs() <= MAX_SAMPLE));
+        match self.block.iter().all(usable) {
+            true => Ok(true),
+            false => Err(AudioError::Damaged("a sample is not a number, or far past full scale".into())),
         }
     }
 }

@@ -4,6 +4,7 @@ use handwave_signal::{
     CLIPPING_LEVEL, Kind,
     carrier::CarrierFinder,
     clip::{self, Clip, ClipError},
+    lanes,
 };
 use handwave_study::{Hash, Origin, Recording};
 
@@ -69,7 +70,8 @@ impl Facts {
             frames += block[0].len() as u64;
             finders.iter_mut().zip(block).for_each(|(finder, samples)| finder.push(samples));
             for (range, samples) in ranges.iter_mut().zip(block) {
-                *range = samples.iter().fold(*range, |(low, high), &sample| (low.min(sample), high.max(sample)));
+                let [low, high] = lanes::range(samples);
+                *range = (range.0.min(low), range.1.max(high));
             }
             if !on_block(block)? {
                 break;

@@ -181,11 +181,11 @@ pub fn write_csv(columns: usize, values: &[impl Display]) -> Vec<u8> {
 }
 
 pub fn write_npy(shape: &[u64], values: impl IntoIterator<Item = f32>) -> Result<Vec<u8>, Cause> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(&mut bytes).begin_nd()?;
-    writer.extend(values)?;
-    writer.finish()?;
-    Ok(bytes.into_inner())
+    // The library's own writer takes one value at a time, which is five times slower.
+    let header = npyz::WriteOptions::new_header_only().dtype(npyz::DType::Plain("<f4".parse().expect("it is a type")));
+    let mut bytes = header.shape(shape).writer(Vec::new()).write_header_only()?;
+    bytes.extend(values.into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().as_flattened());
+    Ok(bytes)
 }
 
 /// The facts of these rows, which these bytes hold. Its samples are milliseconds.

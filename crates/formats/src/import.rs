@@ -2,6 +2,7 @@
 
 use handwave_signal::clip::{ClipError, LONGEST_SECS};
 use handwave_study::{Event, Found, FoundClip, FoundLabel, Hash, How, Label, Layer, Origin, Recording};
+use rayon::prelude::*;
 
 use crate::{
     Cause, FileError, InFile, archive,
@@ -52,42 +53,29 @@ impl Import {
         let find = |name: &str| by_stem.get(&stem(name)).copied().flatten();
         let listing = dataset::list_with(folder, &|name| find(name).map(|recording| recording.name().into()));
         import.problems = listing.problems;
-        for (done, entry) in listing.entries.iter().enumerate() {
-            on_progress(done as f32 / listing.entries.len() as f32);
-            let known = find(&entry.file).filter(|_| folder.names().binary_search(&entry.file).is_err());
-            let recording = known.cloned().map_or_else(|| import.recording(folder, entry), Ok);
-            match recording.in_file(&entry.file) {
-                Ok(recording) => import.add(entry, recording),
-                Err(problem) => import.problems.push(problem),
+        let read =
+            |entry: &Entry| match find(&entry.file).filter(|_| folder.names().binary_search(&entry.file).is_err()) {
+                Some(known) => Ok((known.clone(), None)),
+                None => read_recording(folder, entry).map(|(recording, is_lossy)| (recording, Some(is_lossy))),
+            };
+        // Enough to keep other cores busy. On one core, each file reports its progress.
+        let at_once = 1 + 32 * (rayon::current_num_threads() - 1);
+        for (batch, entries) in listing.entries.chunks(at_once).enumerate() {
+            on_progress((batch * at_once) as f32 / listing.entries.len() as f32);
+            for (entry, result) in entries.iter().zip(entries.par_iter().map(read).collect::<Vec<_>>()) {
+                match result.in_file(&entry.file) {
+                    Ok((recording, is_lossy)) => {
+                        import.audio.extend(is_lossy.map(|_| (recording.hash, entry.file.clone())));
+                        import.lossy.extend(
+                            (is_lossy == Some(true)).then(|| (entry.file.clone(), recording.carrier_hz.is_some())),
+                        );
+                        import.add(entry, recording);
+                    }
+                    Err(problem) => import.problems.push(problem),
+                }
             }
         }
         import
-    }
-
-    fn recording(&mut self, folder: &dyn Folder, entry: &Entry) -> Result<Recording, Cause> {
-        if is_handwriting(&entry.file) {
-            let bytes = handwriting::bytes_of(folder.open(&entry.file)?)?;
-            let recording = handwriting::recording(
-                &handwriting::read(&bytes[..])?,
-                &bytes,
-                Origin::File(entry.original_name().into()),
-            )?;
-            self.audio.push((recording.hash, entry.file.clone()));
-            return Ok(recording);
-        }
-        let decoder = Decoder::open(folder.open(&entry.file)?)?;
-        handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
-        let (is_lossy, facts) = (decoder.is_lossy(), Facts::of(decoder)?.with_stated_carrier(entry.carrier_hz));
-        if let Some(carrier_hz) = facts.carrier_hz {
-            handwave_signal::baseband::check_carrier(facts.sample_rate_hz, carrier_hz).map_err(ClipError::from)?;
-        }
-        let hash = Hash::of(folder.open(&entry.file)?)?;
-        self.lossy.extend(is_lossy.then(|| (entry.file.clone(), facts.carrier_hz.is_some())));
-        self.audio.push((hash, entry.file.clone()));
-        Ok(facts.recording(
-            hash,
-            if entry.simulated { Origin::Simulated } else { Origin::File(entry.original_name().into()) },
-        ))
     }
 
     fn add(&mut self, entry: &Entry, recording: Recording) {
@@ -131,6 +119,23 @@ impl Import {
         let with = "this lossy file has a tone, but cannot hold sonar faithfully: its codec drops faint echoes and invents others";
         [note(false, without), note(true, with)].into_iter().flatten().collect()
     }
+}
+
+/// An entry's recording, and whether its file is lossy.
+fn read_recording(folder: &dyn Folder, entry: &Entry) -> Result<(Recording, bool), Cause> {
+    let named = Origin::File(entry.original_name().into());
+    if is_handwriting(&entry.file) {
+        let bytes = handwriting::bytes_of(folder.open(&entry.file)?)?;
+        return Ok((handwriting::recording(&handwriting::read(&bytes[..])?, &bytes, named)?, false));
+    }
+    let decoder = Decoder::open(folder.open(&entry.file)?)?;
+    handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
+    let (is_lossy, facts) = (decoder.is_lossy(), Facts::of(decoder)?.with_stated_carrier(entry.carrier_hz));
+    if let Some(carrier_hz) = facts.carrier_hz {
+        handwave_signal::baseband::check_carrier(facts.sample_rate_hz, carrier_hz).map_err(ClipError::from)?;
+    }
+    let hash = Hash::of(folder.open(&entry.file)?)?;
+    Ok((facts.recording(hash, if entry.simulated { Origin::Simulated } else { named }), is_lossy))
 }
 
 fn labels(mark: &Mark) -> Result<Vec<FoundLabel>, String> {

@@ -16,7 +16,7 @@ pub fn keep(
     carrier_hz: Option<f64>,
     origin: Origin,
 ) -> Result<(Recording, Vec<u8>), ClipError> {
-    let peak = heard.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    let peak = handwave_signal::lanes::peak(heard);
     let samples =
         carrier_hz.map_or_else(|| Ok(heard.to_vec()), |carrier_hz| only_sonar(heard, sample_rate_hz, carrier_hz))?;
     // A microphone that gives anything at all has recorded the silence that a prompt may ask for.

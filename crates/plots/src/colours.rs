@@ -3,6 +3,7 @@
 use std::{f32::consts::TAU, sync::LazyLock};
 
 use handwave_signal::{
+    lanes,
     mel::MelFrame,
     power_to_db,
     sonar::{CENTRE_BIN, SonarFrame},
@@ -27,8 +28,12 @@ fn palette(gradient: colorous::Gradient) -> [[u8; 3]; 256] {
 /// Each bin's level, which is 0 at the noise and 1 at white, and its phase in turns; from the top.
 pub(crate) fn sonar_levels(frame: &SonarFrame) -> impl Iterator<Item = (f32, f32)> {
     let black_db = power_to_db(frame.noise.max(5e-7 * frame.carrier_power).max(1e-16)) - 1.0;
-    let bins = frame.spectrum[CENTRE_BIN - SONAR_REACH..=CENTRE_BIN + SONAR_REACH].iter().rev();
-    bins.map(move |bin| ((power_to_db(bin.norm_sqr()) - black_db) / SONAR_RANGE_DB, bin.arg() / TAU + 0.5))
+    let bins: &[_; 2 * SONAR_REACH + 1] =
+        frame.spectrum[CENTRE_BIN - SONAR_REACH..].first_chunk().expect("it has them");
+    let (mut levels, mut angles) = (bins.map(|bin| bin.norm_sqr()), [0.0; 2 * SONAR_REACH + 1]);
+    lanes::powers_to_db(&mut levels);
+    lanes::angles(bins, &mut angles);
+    levels.into_iter().zip(angles).rev().map(move |(db, angle)| ((db - black_db) / SONAR_RANGE_DB, angle / TAU + 0.5))
 }
 
 pub(crate) fn mel_levels<'a>(frame: &MelFrame<'a>) -> impl Iterator<Item = f32> + use<'a> {

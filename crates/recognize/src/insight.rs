@@ -84,3 +84,8 @@ pub fn align(recipe: &Recipe, clips: [&Clip; 2]) -> Result<([Frames; 2], Alignme
     };
     Ok(([a, b].map(|frames| frames.chunks_exact(width).map(<[f32]>::to_vec).collect()), alignment))
 }
+
+/// Where a published front end starts to look, if it looks for `span_secs`. That may be before the clip.
+pub fn start_secs(clip: &Clip, span_secs: f32) -> Result<f32, SignalError> {
+    Ok(features::published_focus(clip, span_secs)?.start)
+}

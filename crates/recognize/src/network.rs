@@ -46,16 +46,18 @@ pub(crate) fn matrix(values: Vec<f32>, columns: usize, device: &Device) -> Tenso
 }
 
 enum Step {
-    /// Makes each row of the result from several rows.
+    /// Makes each row of the result from several rows, or from several values if `by_value`.
     Gather {
-        rows: Box<Tensor<1, Int>>,
+        places: Box<Tensor<1, Int>>,
+        by_value: bool,
         shape: [usize; 2],
     },
     Reshape([usize; 2]),
-    /// Reduces the middle of these three axes.
-    Max([usize; 3]),
-    Mean([usize; 3]),
-    Affine(usize),
+    /// Reduces so many equal blocks of rows to one.
+    Max(usize),
+    Mean(usize),
+    Product(usize),
+    Bias(usize),
     Relu,
     MeanAndMax([usize; 3]),
     Dropout(f32),
@@ -63,7 +65,9 @@ enum Step {
 
 /// What differs between running a network and training it.
 pub(crate) trait Weights {
-    fn affine(&mut self, index: usize, input: Tensor<2>) -> Tensor<2>;
+    fn product(&mut self, index: usize, input: Tensor<2>) -> Tensor<2>;
+
+    fn bias(&self, index: usize) -> Tensor<2>;
 
     fn dropout(&mut self, _share: f32, input: Tensor<2>) -> Tensor<2> {
         input
@@ -72,9 +76,12 @@ pub(crate) trait Weights {
 
 /// Each layer's weight and bias.
 impl Weights for &[[Tensor<2>; 2]] {
-    fn affine(&mut self, index: usize, input: Tensor<2>) -> Tensor<2> {
-        let [weight, bias] = self[index].clone();
-        input.matmul(weight) + bias
+    fn product(&mut self, index: usize, input: Tensor<2>) -> Tensor<2> {
+        input.matmul(self[index][0].clone())
+    }
+
+    fn bias(&self, index: usize) -> Tensor<2> {
+        self[index][1].clone()
     }
 }
 
@@ -94,39 +101,38 @@ impl Plan {
     pub fn new(layers: &[Layer], shape: [usize; 3], outputs: usize, batch: usize, device: &Device) -> Option<Self> {
         let [mut frames, mut bands, mut channels] = shape;
         let mut plan = Self { steps: Vec::new(), affines: Vec::new(), channels, device: device.clone() };
-        for layer in layers {
+        let mut layers = layers.iter().peekable();
+        while let Some(layer) = layers.next() {
             match *layer {
                 Layer::Conv { channels: width, kernel, stride, padded, normalised } => {
-                    let lead = kernel.map(|size| if padded { (size - 1) / 2 } else { 0 });
-                    let fitting = [0, 1]
-                        .map(|axis| [frames, bands][axis].saturating_sub(if padded { 0 } else { kernel[axis] - 1 }));
-                    let out = [0, 1].map(|axis| fitting[axis].div_ceil(stride[axis]).max(1));
-                    plan.gather(batch, [frames, bands, channels], Reach { out, kernel, stride, lead }, width)?;
-                    plan.push_affine(Affine { inputs: kernel[0] * kernel[1] * channels, outputs: width, normalised })?;
+                    let reach = Reach::of_convolution([frames, bands], kernel, stride, padded);
+                    // Pooling first leaves less to add a bias to and to rectify, and gives the same.
+                    let pool = layers.next_if(|next| matches!(next, Layer::MaxPool { .. }));
+                    let pool = Reach::of_pool(reach.out, pool.unwrap_or(&Layer::MeanPool { size: [1, 1] }));
+                    plan.gather(batch, channels, &reach, &pool, width)?;
+                    plan.push_affine(
+                        Affine { inputs: reach.taps() * channels, outputs: width, normalised },
+                        pool.taps(),
+                    )?;
                     plan.steps.push(Step::Relu);
-                    ([frames, bands], channels) = (out, width);
+                    ([frames, bands], channels) = (pool.out, width);
                 }
-                Layer::MaxPool { size, .. } | Layer::MeanPool { size } => {
-                    let rest = size
-                        .map(|size| if matches!(layer, Layer::MaxPool { round_up: true, .. }) { size - 1 } else { 0 });
-                    let out = [0, 1].map(|axis| (([frames, bands][axis] + rest[axis]) / size[axis]).max(1));
+                Layer::MaxPool { .. } | Layer::MeanPool { .. } => {
+                    let pool = Reach::of_pool([frames, bands], layer);
                     plan.gather(
                         batch,
-                        [frames, bands, channels],
-                        Reach { out, kernel: size, stride: size, lead: [0, 0] },
+                        channels,
+                        &Reach::of_convolution([frames, bands], [1, 1], [1, 1], true),
+                        &pool,
                         1,
                     )?;
-                    let shape = [batch * out[0] * out[1], size[0] * size[1], channels];
-                    plan.steps.push(if matches!(layer, Layer::MaxPool { .. }) {
-                        Step::Max(shape)
-                    } else {
-                        Step::Mean(shape)
-                    });
-                    [frames, bands] = out;
+                    plan.steps
+                        .push(if matches!(layer, Layer::MaxPool { .. }) { Step::Max } else { Step::Mean }(pool.taps()));
+                    [frames, bands] = pool.out;
                 }
                 Layer::Dense(outputs) => {
                     plan.steps.push(Step::Reshape([batch, frames * bands * channels]));
-                    plan.push_affine(Affine { inputs: frames * bands * channels, outputs, normalised: false })?;
+                    plan.push_affine(Affine { inputs: frames * bands * channels, outputs, normalised: false }, 1)?;
                     plan.steps.push(Step::Relu);
                     (frames, bands, channels) = (1, 1, outputs);
                 }
@@ -143,32 +149,38 @@ impl Plan {
         }
         let inputs = frames * bands * channels;
         plan.steps.push(Step::Reshape([batch, inputs]));
-        plan.push_affine(Affine { inputs, outputs, normalised: false })?;
+        plan.push_affine(Affine { inputs, outputs, normalised: false }, 1)?;
         Some(plan)
     }
 
-    fn gather(
-        &mut self,
-        batch: usize,
-        [frames, bands, channels]: [usize; 3],
-        reach: Reach,
-        outputs: usize,
-    ) -> Option<()> {
-        let (positions, width) = (reach.out[0] * reach.out[1], reach.kernel[0] * reach.kernel[1] * channels);
+    /// One row for each position of a convolution that is pooled: a block of rows for each place within the pool.
+    fn gather(&mut self, batch: usize, channels: usize, reach: &Reach, pool: &Reach, outputs: usize) -> Option<()> {
+        let (positions, width) = (pool.taps() * pool.out[0] * pool.out[1], reach.taps() * channels);
         if width.max(outputs).checked_mul(positions)? > MAX_VALUES {
             return None;
         }
-        let rows = reach.rows(batch, [frames, bands]);
-        let count = rows.len();
-        self.steps.push(Step::Gather {
-            rows: Box::new(Tensor::from_data(TensorData::new(rows, [count]), &self.device)),
-            shape: [batch * positions, width],
-        });
+        // Copying a row has a price of its own, which a few values do not repay.
+        let (by_value, mut places) = (channels < 4, Vec::new());
+        let each = if by_value { channels } else { 1 };
+        for (place, clip) in (0..pool.taps()).flat_map(|place| (0..batch).map(move |clip| (place, clip))) {
+            for at in (0..pool.out[0] * pool.out[1]).map(|at| pool.covered([at / pool.out[1], at % pool.out[1]], place))
+            {
+                for [frame, band] in (0..reach.taps()).map(|tap| reach.covered(at, tap)) {
+                    let row = (clip * reach.size[0] + frame) * reach.size[1] + band;
+                    places.extend((row * each..(row + 1) * each).map(|place| place as i32));
+                }
+            }
+        }
+        let count = places.len();
+        let places = Box::new(Tensor::from_data(TensorData::new(places, [count]), &self.device));
+        self.steps.push(Step::Gather { places, by_value, shape: [batch * positions, width] });
         Some(())
     }
 
-    fn push_affine(&mut self, affine: Affine) -> Option<()> {
-        self.steps.push(Step::Affine(self.affines.len()));
+    /// Takes the greatest of so many blocks of the product.
+    fn push_affine(&mut self, affine: Affine, pooled: usize) -> Option<()> {
+        let index = self.affines.len();
+        self.steps.extend([Step::Product(index), Step::Max(pooled), Step::Bias(index)]);
         self.affines.push(affine);
         (affine.inputs.checked_mul(affine.outputs)? <= MAX_VALUES).then_some(())
     }
@@ -185,11 +197,24 @@ impl Plan {
 impl Step {
     fn apply(&self, x: Tensor<2>, weights: &mut impl Weights) -> Tensor<2> {
         match *self {
-            Step::Max(shape) => x.reshape(shape).max_dim(1).reshape([shape[0], shape[2]]),
-            Step::Mean(shape) => x.reshape(shape).mean_dim(1).reshape([shape[0], shape[2]]),
-            Step::Gather { ref rows, shape } => x.select(0, Tensor::clone(rows)).reshape(shape),
+            Step::Max(1) => x,
+            // Burn's own maximum goes value by value, and these three steps go by whole registers.
+            Step::Max(blocks) => x
+                .chunk(blocks, 0)
+                .into_iter()
+                .reduce(|most, next| relu(next - most.clone()) + most)
+                .expect("there are blocks"),
+            Step::Mean(blocks) => {
+                let [rows, columns] = x.dims();
+                x.reshape([blocks, rows / blocks * columns]).mean_dim(0).reshape([rows / blocks, columns])
+            }
+            Step::Gather { ref places, by_value: true, shape } => {
+                x.reshape([1, -1]).select(1, Tensor::clone(places)).reshape(shape)
+            }
+            Step::Gather { ref places, shape, .. } => x.select(0, Tensor::clone(places)).reshape(shape),
             Step::Reshape(shape) => x.reshape(shape),
-            Step::Affine(index) => weights.affine(index, x),
+            Step::Product(index) => weights.product(index, x),
+            Step::Bias(index) => x + weights.bias(index),
             Step::Relu => relu(x),
             Step::MeanAndMax(shape) => {
                 let x = x.reshape(shape);
@@ -202,6 +227,7 @@ impl Step {
 
 /// Which positions a kernel covers. Each is `[frames, bands]`.
 struct Reach {
+    size: [usize; 2],
     out: [usize; 2],
     kernel: [usize; 2],
     stride: [usize; 2],
@@ -210,20 +236,31 @@ struct Reach {
 }
 
 impl Reach {
-    /// For every output position, the rows that its kernel covers. Beyond the edge, the edge repeats.
-    fn rows(&self, batch: usize, size: [usize; 2]) -> Vec<i32> {
-        let covered = |axis: usize, at: usize| {
-            (0..self.kernel[axis])
-                .map(move |tap| (at * self.stride[axis] + tap).saturating_sub(self.lead[axis]).min(size[axis] - 1))
+    fn of_convolution(size: [usize; 2], kernel: [usize; 2], stride: [usize; 2], padded: bool) -> Self {
+        let fitting = |axis: usize| size[axis].saturating_sub(if padded { 0 } else { kernel[axis] - 1 });
+        let lead = kernel.map(|size| if padded { (size - 1) / 2 } else { 0 });
+        Self { size, out: [0, 1].map(|axis| fitting(axis).div_ceil(stride[axis]).max(1)), kernel, stride, lead }
+    }
+
+    fn of_pool(size: [usize; 2], layer: &Layer) -> Self {
+        let (Layer::MaxPool { size: kernel, .. } | Layer::MeanPool { size: kernel }) = *layer else {
+            unreachable!("it is a pool")
         };
-        let mut rows = Vec::new();
-        for (clip, frame) in (0..batch).flat_map(|clip| (0..self.out[0]).map(move |frame| (clip, frame))) {
-            for band in 0..self.out[1] {
-                for frame in covered(0, frame) {
-                    rows.extend(covered(1, band).map(|band| ((clip * size[0] + frame) * size[1] + band) as i32));
-                }
-            }
-        }
-        rows
+        let rest =
+            |axis: usize| if matches!(layer, Layer::MaxPool { round_up: true, .. }) { kernel[axis] - 1 } else { 0 };
+        let out = [0, 1].map(|axis| ((size[axis] + rest(axis)) / kernel[axis]).max(1));
+        Self { size, out, kernel, stride: kernel, lead: [0, 0] }
+    }
+
+    fn taps(&self) -> usize {
+        self.kernel[0] * self.kernel[1]
+    }
+
+    /// The position under one tap of the kernel at an output position. Beyond the edge, the edge repeats.
+    fn covered(&self, at: [usize; 2], tap: usize) -> [usize; 2] {
+        let tap = [tap / self.kernel[1], tap % self.kernel[1]];
+        [0, 1].map(|axis| {
+            (at[axis] * self.stride[axis] + tap[axis]).saturating_sub(self.lead[axis]).min(self.size[axis] - 1)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Triangular filter banks, for Mel bands and for bands of speed.
 
-use std::ops::{Add, Mul};
+use crate::lanes::f32x4;
 
 /// Overlapping triangles that each average a few bins of a spectrum.
 pub struct FilterBank {
@@ -24,18 +24,37 @@ impl FilterBank {
                 (1.0 - offset.abs() / if offset < 0.0 { rise } else { fall }).max(0.0)
             };
             let sum = (first..end).map(weight).sum::<f32>().max(1e-6);
-            (first, (first..end).map(|bin| weight(bin) / sum).collect())
+            // Whole lanes where the spectrum allows.
+            (
+                first,
+                (first..(first + (end - first).next_multiple_of(4)).min(bins)).map(|bin| weight(bin) / sum).collect(),
+            )
         };
         Self { bands: edges.windows(3).map(band).collect() }
     }
 
     /// The weighted mean of `spectrum` in each band.
-    pub fn apply<'a, T>(&'a self, spectrum: &'a [T]) -> impl Iterator<Item = T> + 'a
-    where
-        T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>,
-    {
+    #[inline(always)]
+    pub fn apply(&self, spectrum: &[f32], bands: &mut [f32]) {
+        for ((first, weights), band) in self.bands.iter().zip(bands) {
+            let ((bins, last_bins), (weights, last)) =
+                (spectrum[*first..][..weights.len()].as_chunks(), weights.as_chunks());
+            let sums = bins.iter().zip(weights).fold(f32x4::ZERO, |sums, (&bins, &weights)| {
+                sums + f32x4::from_array(bins) * f32x4::from_array(weights)
+            });
+            *band = last_bins.iter().zip(last).fold(sums.reduce_add(), |sum, (bin, weight)| sum + bin * weight);
+        }
+    }
+
+    /// The same for four spectra side by side.
+    #[inline(always)]
+    pub fn apply_to_four<'a>(&'a self, spectra: &'a [f32x4]) -> impl Iterator<Item = [f32; 4]> + 'a {
         self.bands.iter().map(|(first, weights)| {
-            spectrum[*first..].iter().zip(weights).fold(T::default(), |sum, (&bin, &weight)| sum + bin * weight)
+            spectra[*first..]
+                .iter()
+                .zip(weights)
+                .fold(f32x4::ZERO, |sum, (&bin, &weight)| sum + bin * weight)
+                .to_array()
         })
     }
 }

@@ -5,7 +5,7 @@ use num_complex::{Complex32, Complex64};
 use crate::{
     Kind, SignalError,
     baseband::{BASEBAND_RATE_HZ, Baseband},
-    check_rate, quantile,
+    check_rate, lanes, quantile,
 };
 
 /// Shorter than this, a clip cannot hold a gesture or a tap.
@@ -81,7 +81,7 @@ impl Clip {
     /// A sonar clip if there is a carrier, and otherwise a scratch clip.
     pub fn from_audio(samples: &[f32], sample_rate_hz: u32, carrier_hz: Option<f64>) -> Result<Self, ClipError> {
         let kind = Kind::of(carrier_hz);
-        let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+        let peak = lanes::peak(samples);
         check_fit(kind, sample_rate_hz, samples.len() as u64, peak, carrier_hz)?;
         if samples.len() as f32 > LONGEST_SECS * sample_rate_hz as f32 {
             return Err(ClipError::TooLong);

@@ -4,7 +4,10 @@ use std::f32::consts::{PI, SQRT_2, TAU};
 
 use num_complex::Complex32;
 
-use crate::baseband::BASEBAND_RATE_HZ;
+use crate::{
+    baseband::BASEBAND_RATE_HZ,
+    lanes::{greater, lesser},
+};
 
 const RATE_HZ: f32 = BASEBAND_RATE_HZ as f32;
 /// A step in the audio rings this many baseband samples before and after itself.
@@ -45,6 +48,7 @@ impl Echo {
     }
 
     /// Returns one sample for each that it is given, after a look-ahead of 7 ms.
+    #[inline]
     pub fn step(&mut self, sample: Complex32) -> Option<EchoSample> {
         let (sample, disturbed) = self.steps.step(sample)?;
         let sample = self.drift.undo(sample, disturbed);
@@ -53,7 +57,7 @@ impl Echo {
         }
         let low = self.low.get_or_insert(sample);
         let g = self.gain;
-        let echo = (sample - self.band * (SQRT_2 + g) - *low) / (1.0 + g * (SQRT_2 + g));
+        let echo = (sample - self.band * (SQRT_2 + g) - *low) * (1.0 + g * (SQRT_2 + g)).recip();
         let band = echo * g + self.band;
         self.band = echo * g + band;
         *low += band * (2.0 * g);
@@ -72,6 +76,7 @@ struct StepFinder {
 }
 
 impl StepFinder {
+    #[inline]
     fn step(&mut self, sample: Complex32) -> Option<(Complex32, bool)> {
         let slot = (self.seen % RINGING as u64) as usize;
         let previous = self.ahead[(slot + RINGING - 1) % RINGING].0;
@@ -87,8 +92,8 @@ impl StepFinder {
             self.disturbed_for = 2 * RINGING;
         }
         // Capped, so that one step does not hide the next, yet a lasting change is soon usual.
-        let cap = 8.0 * self.usual_change.max(4e-6 * carrier);
-        self.usual_change = (self.usual_change + (oldest_change.min(cap) - self.usual_change) / 40.0).max(1e-20);
+        let cap = 8.0 * greater(self.usual_change, 4e-6 * carrier);
+        self.usual_change = greater(1e-20, 0.975 * self.usual_change + 0.025 * lesser(oldest_change, cap));
         let disturbed = self.disturbed_for > 0;
         self.disturbed_for = self.disturbed_for.saturating_sub(1);
         Some((oldest, disturbed))
@@ -128,6 +133,7 @@ impl Default for DriftTracker {
 impl DriftTracker {
     const BLOCK: usize = 30;
 
+    #[inline]
     fn undo(&mut self, sample: Complex32, disturbed: bool) -> Complex32 {
         self.rotor *= self.turn;
         let sample = sample * self.rotor;

@@ -2,6 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use num_complex::Complex64;
+
 /// A Kaiser-windowed sinc low-pass, as a function of time so that it can be sampled at any phase.
 #[derive(Clone, Copy, Debug)]
 pub struct LowPass {
@@ -63,19 +65,7 @@ fn bessel_i0(x: f64) -> f64 {
 
 /// A Hann window, symmetric about its middle and scaled to sum to 1.
 pub fn hann(len: usize) -> Vec<f32> {
-    let value = |n: usize| (PI * (n as f64 + 0.5) / len as f64).sin().powi(2) * 2.0 / len as f64;
-    (0..len).map(|n| value(n) as f32).collect()
-}
-
-/// The dot product of two slices of one length, summed in lanes so that it vectorises.
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = 16;
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    let (step, first) = (Complex64::cis(TAU / len as f64), Complex64::cis(PI / len as f64));
+    let turns = std::iter::successors(Some(first), |turn| Some(turn * step));
+    turns.take(len).map(|turn| ((1.0 - turn.re) / len as f64) as f32).collect()
 }

@@ -1,5 +1,7 @@
 //! Follows what is always there: hum, hiss, a neighbour's tone.
 
+use crate::lanes::lesser;
+
 /// The memory is cut into this many parts, and the oldest is forgotten whole.
 const PARTS: usize = 6;
 const PART_SECS: f32 = 0.5;
@@ -39,6 +41,7 @@ impl SteadyFloor {
     }
 
     /// Takes one frame and returns the floor. At the very start that is the mean so far.
+    #[inline(always)]
     pub fn update(&mut self, power: &[f32]) -> &[f32] {
         self.frames += 1;
         let weight = 1.0 / self.frames.min(self.smoothing_frames) as f32;
@@ -62,8 +65,9 @@ impl SteadyFloor {
     }
 }
 
+#[inline(always)]
 fn lower(minima: &mut [f32], values: &[f32]) {
     for (least, &value) in minima.iter_mut().zip(values) {
-        *least = if value < *least { value } else { *least };
+        *least = lesser(*least, value);
     }
 }

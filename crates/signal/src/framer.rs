@@ -4,8 +4,8 @@
 pub(crate) struct Window<'a, T> {
     /// The position of its first sample.
     pub start: u64,
-    /// How far after `start` it would begin with an exact hop, as a fraction of a sample.
-    pub late: f64,
+    /// How far after `start` it would begin with an exact hop, in parts of a sample, of which there are `windows`.
+    pub late: u32,
     pub samples: &'a [T],
 }
 
@@ -15,9 +15,10 @@ pub(crate) struct Framer<T> {
     /// The stream position of `buffer[0]`.
     offset: u64,
     len: usize,
-    hop_numerator: u64,
-    hop_denominator: u64,
-    next: u64,
+    /// The hop and the next window's start, each in whole samples and in `parts` of one.
+    hop: (u64, u32),
+    next: (u64, u32),
+    parts: u32,
 }
 
 impl<T: Copy> Framer<T> {
@@ -28,16 +29,17 @@ impl<T: Copy> Framer<T> {
             buffer: Vec::with_capacity(len + len.max(4096)),
             offset: 0,
             len,
-            hop_numerator: samples.into(),
-            hop_denominator: windows.into(),
-            next: 0,
+            hop: ((samples / windows).into(), samples % windows),
+            next: (0, 0),
+            parts: windows,
         }
     }
 
+    #[inline(always)]
     pub fn push(&mut self, mut samples: &[T], mut on_window: impl FnMut(Window<'_, T>)) {
         while !samples.is_empty() {
             if self.buffer.len() == self.buffer.capacity() {
-                let start = self.next * self.hop_numerator / self.hop_denominator;
+                let start = self.next.0;
                 self.buffer.drain(..(start - self.offset) as usize);
                 self.offset = start;
             }
@@ -45,13 +47,13 @@ impl<T: Copy> Framer<T> {
             self.buffer.extend_from_slice(now);
             samples = later;
             loop {
-                let exact = self.next * self.hop_numerator;
-                let start = exact / self.hop_denominator;
+                let (start, late) = self.next;
                 let from = (start - self.offset) as usize;
                 let Some(samples) = self.buffer.get(from..from + self.len) else { break };
-                let late = (exact % self.hop_denominator) as f64 / self.hop_denominator as f64;
                 on_window(Window { start, late, samples });
-                self.next += 1;
+                let carry = late + self.hop.1 >= self.parts;
+                self.next =
+                    (start + self.hop.0 + u64::from(carry), late + self.hop.1 - if carry { self.parts } else { 0 });
             }
         }
     }

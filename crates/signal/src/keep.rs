@@ -8,7 +8,8 @@ use crate::{
     SignalError,
     baseband::{BASEBAND_RATE_HZ, Baseband, check_carrier},
     echo::Echo,
-    fir::{LowPass, dot},
+    fir::LowPass,
+    lanes::{dot, widest},
 };
 
 /// The pitch at which a still hand would be heard. Toward the device is higher, hertz for hertz.
@@ -22,7 +23,16 @@ pub fn only_sonar(samples: &[f32], sample_rate_hz: u32, carrier_hz: f64) -> Resu
     check_carrier(sample_rate_hz, carrier_hz)?;
     let taps =
         LowPass::new(sample_rate_hz, 1000.0, 2000.0, 110.0).band_pass(carrier_hz / f64::from(sample_rate_hz), 0.0);
-    Ok(samples.windows(taps.len()).map(|window| dot(window, &taps)).collect())
+    let mut kept = vec![0.0; samples.windows(taps.len()).len()];
+    widest(
+        #[inline(always)]
+        || {
+            for (kept, window) in kept.iter_mut().zip(samples.windows(taps.len())) {
+                *kept = dot(window, &taps);
+            }
+        },
+    );
+    Ok(kept)
 }
 
 /// The echo without its carrier, moved down to [`AUDIBLE_HZ`] and brought to a comfortable level.
@@ -46,9 +56,13 @@ pub fn audible_baseband(band: &[Complex32], sample_rate_hz: u32) -> Vec<f32> {
     (0..(echo.len() as f64 / step) as usize).map(sample).collect()
 }
 
-/// A baseband between its samples (Catmull-Rom), holding its first and last value beyond the ends.
+/// A baseband at a position from 0 on (Catmull-Rom), holding its last value beyond the end.
+#[inline]
 pub fn interpolate(band: &[Complex32], position: f64) -> Complex32 {
-    let (whole, t) = (position.floor() as isize, (position - position.floor()) as f32);
-    let [a, b, c, d] = [-1, 0, 1, 2].map(|offset| band[(whole + offset).clamp(0, band.len() as isize - 1) as usize]);
+    let (whole, t) = (position as usize, (position - (position as usize) as f64) as f32);
+    let [a, b, c, d] = match band.get(whole.wrapping_sub(1)..).and_then(<[_]>::first_chunk) {
+        Some(&four) => four,
+        None => [0, 1, 2, 3].map(|offset| band[(whole + offset).saturating_sub(1).min(band.len() - 1)]),
+    };
     b + ((c - a) + ((a * 2.0 - b * 5.0 + c * 4.0 - d) + ((b - c) * 3.0 + d - a) * t) * t) * (0.5 * t)
 }

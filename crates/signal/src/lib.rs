@@ -19,6 +19,7 @@ pub mod fir;
 mod floor;
 mod framer;
 pub mod keep;
+pub mod lanes;
 pub mod listen;
 pub mod mel;
 pub mod probe;
@@ -120,7 +121,9 @@ pub fn db_to_amplitude(db: f32) -> f32 {
 
 /// The least and the greatest of some values.
 pub fn extremes(values: impl IntoIterator<Item = f32>) -> [f32; 2] {
-    values.into_iter().fold([f32::MAX, f32::MIN], |[least, most], value| [least.min(value), most.max(value)])
+    values
+        .into_iter()
+        .fold([f32::MAX, f32::MIN], |[least, most], value| [lanes::lesser(least, value), lanes::greater(most, value)])
 }
 
 /// The value below which `fraction` of `values` lie; 0 if there are none. Reorders them.

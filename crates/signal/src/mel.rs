@@ -86,9 +86,7 @@ impl Mel {
     /// Takes a block of any length and lends out each finished frame. Does not allocate.
     pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&MelFrame<'_>)) {
         self.density.push(samples, |density, samples| {
-            for (power, band) in self.power.iter_mut().zip(self.bank.apply(density)) {
-                *power = band;
-            }
+            self.bank.apply(density, &mut self.power);
             let floor = self.steady.update(&self.power);
             let over: f32 = self.power.iter().zip(floor).map(|(power, floor)| power / (floor + QUIETEST)).sum();
             let activity_db = power_to_db(over / self.power.len() as f32).max(0.0);

@@ -6,8 +6,16 @@ use num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    SignalError, baseband::BASEBAND_RATE_HZ, check_setting, echo::Echo, extremes, floor::SteadyFloor, hz_per_mps,
-    power_to_db, quantile, stft::Stft,
+    SignalError,
+    baseband::BASEBAND_RATE_HZ,
+    check_setting,
+    echo::Echo,
+    extremes,
+    floor::SteadyFloor,
+    hz_per_mps,
+    lanes::{dot, greater, ranked, sum, widest},
+    power_to_db,
+    stft::Stft,
 };
 
 pub const FRAME_RATE_HZ: u32 = 100;
@@ -23,8 +31,8 @@ pub const CENTRE_BIN: usize = BINS / 2;
 const FAINTEST_MOTION: f32 = 1e-6;
 /// Slower motion than this, such as a swaying body, counts for less and less as activity.
 const SLOW_MPS: f32 = 0.2;
-/// Speed reads 0 below this activity, so that noise does not add up to a distance.
-const MOVING_DB: f32 = 14.0;
+/// Speed reads 0 until motion has this many times the power of the noise (14 dB), so that noise does not add up to a distance.
+const MOVING: f32 = 25.12;
 /// An echo's own phase is trusted when it has this many times the power of all the noise.
 const QUICK_OVER_NOISE: f32 = 2.0;
 
@@ -119,13 +127,17 @@ impl Sonar {
     }
 
     /// Takes one baseband sample, and lends out a frame if that finishes one. Does not allocate.
+    #[inline]
     pub fn step(&mut self, sample: Complex32, mut on_frame: impl FnMut(&SonarFrame)) {
         let Some(sample) = self.echo.step(sample) else { return };
         self.pending.push(sample.echo);
         if self.pending.len() == self.pending.capacity() {
             self.meter.frame.wave = extremes(self.pending.iter().map(|echo| echo.re));
             self.stft.push(&self.pending, |spectrum| {
-                self.meter.measure(spectrum, sample.carrier_power);
+                widest(
+                    #[inline(always)]
+                    || self.meter.measure(spectrum, sample.carrier_power),
+                );
                 self.meter.hasten(&self.pending, self.noise_bandwidth_hz);
                 on_frame(&self.meter.frame);
             });
@@ -149,6 +161,7 @@ struct Meter {
 }
 
 impl Meter {
+    #[inline(always)]
     fn measure(&mut self, spectrum: &[Complex32], carrier_power: f32) {
         let frame = &mut self.frame;
         frame.spectrum.copy_from_slice(&spectrum[FFT_LEN / 2 - CENTRE_BIN..][..BINS]);
@@ -158,8 +171,9 @@ impl Meter {
         // Noise is flat and a hand fills few bins, so the frame's own lower quartile gives the noise
         // at once: it follows a click as readily as a fan. That quartile is 0.288 of the mean.
         // Neighbouring bins overlap, so every other one is enough.
-        let heard =
-            (quantile(&mut std::array::from_fn::<f32, { BINS / 2 }, _>(|bin| power[2 * bin]), 0.25) / 0.288).max(1e-20);
+        let others: [f32; BINS / 2 + 1] =
+            std::array::from_fn(|at| if at < BINS / 2 { power[2 * at] } else { f32::MAX });
+        let heard = (ranked(&others, BINS as u32 / 8 + 1) / 0.288).max(1e-20);
         let usual = self.usual_noise.get_or_insert(heard);
         *usual += 0.1 * (heard.min(4.0 * *usual) - *usual);
         frame.noise = if heard > 2.5 * *usual { heard } else { *usual };
@@ -167,20 +181,17 @@ impl Meter {
         // A short clip may be all motion, and says nothing about what is steady.
         let trust = if self.steady.seen_secs() < 1.5 { 0.0 } else { 1.5 };
         for (floor, steady) in frame.floor.iter_mut().zip(self.steady.update(&power)) {
-            *floor = frame.noise.max(trust * steady);
+            *floor = greater(frame.noise, trust * steady);
         }
 
-        let (mut active, mut moving, mut momentum) = (0.0, 0.0, 0.0);
-        let excesses: [f32; BINS] = std::array::from_fn(|bin| (power[bin] - 4.0 * frame.floor[bin]).max(0.0));
-        for (bin, excess) in excesses.iter().enumerate() {
-            // What disturbs the carrier itself shows on both sides of it, and is no motion.
-            active += (excess - 0.9 * excesses[BINS - 1 - bin]).max(0.0) * self.weights[bin];
-            moving += excess;
-            momentum += excess * self.speeds[bin];
-        }
+        let excesses: [f32; BINS] = std::array::from_fn(|bin| greater(0.0, power[bin] - 4.0 * frame.floor[bin]));
+        // What disturbs the carrier itself shows on both sides of it, and is no motion.
+        let one_sided: [f32; BINS] =
+            std::array::from_fn(|bin| greater(0.0, excesses[bin] - 0.9 * excesses[BINS - 1 - bin]));
+        let (active, moving, momentum) = (dot(&one_sided, &self.weights), sum(&excesses), dot(&excesses, &self.speeds));
         let reference = frame.noise.max(FAINTEST_MOTION * carrier_power);
         frame.activity_db = power_to_db(1.0 + active / reference);
-        frame.speed_mps = if power_to_db(moving / reference) > MOVING_DB { momentum / moving } else { 0.0 };
+        frame.speed_mps = if moving > MOVING * reference { momentum / moving } else { 0.0 };
         frame.approach_m += frame.speed_mps / FRAME_RATE_HZ as f32;
     }
 

@@ -6,10 +6,15 @@ use num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftPlanner};
 
-use crate::{fir::hann, framer::Framer};
+use crate::{
+    fir::hann,
+    framer::Framer,
+    lanes::{dot, widest},
+};
 
 thread_local! {
     static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new());
+    static REAL_PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new());
 }
 
 /// A forward transform of any length. With one place that plans, a page holds the transforms' code once.
@@ -48,12 +53,13 @@ impl Stft {
     /// Takes a block of any length and lends out each finished frame. Does not allocate.
     pub fn push(&mut self, samples: &[Complex32], mut on_frame: impl FnMut(&[Complex32])) {
         self.framer.push(samples, |window| {
-            let (used, padding) = self.spectrum.split_at_mut(self.window.len());
-            for ((out, sample), weight) in used.iter_mut().zip(window.samples).zip(&self.window) {
-                *out = sample * weight;
+            // The middle of the window comes first.
+            let (half, len) = (self.window.len() / 2, self.spectrum.len());
+            self.spectrum.fill(Complex32::ZERO);
+            for (from, to) in [(0..half, len - half), (half..self.window.len(), 0)] {
+                let weighed = window.samples[from.clone()].iter().zip(&self.window[from]);
+                self.spectrum[to..].iter_mut().zip(weighed).for_each(|(out, (sample, weight))| *out = sample * weight);
             }
-            padding.fill(Complex32::ZERO);
-            self.spectrum.rotate_left(self.window.len() / 2);
             self.fft.process_with_scratch(&mut self.spectrum, &mut self.scratch);
             let (positive, negative) = self.spectrum.split_at_mut(self.fft.len() / 2);
             positive.swap_with_slice(negative);
@@ -80,9 +86,9 @@ pub struct Density {
 impl Density {
     /// `frame_rate_hz` frames a second, each of `window_len` samples padded to a power of two.
     pub fn new(sample_rate_hz: u32, window_len: usize, frame_rate_hz: u32) -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(window_len.next_power_of_two());
+        let fft = REAL_PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(window_len.next_power_of_two()));
         let mut window = hann(window_len);
-        let energy: f32 = window.iter().map(|weight| weight * weight).sum();
+        let energy: f32 = dot(&window, &window);
         let scale = (2.0 / (energy * sample_rate_hz as f32)).sqrt();
         window.iter_mut().for_each(|weight| *weight *= scale);
         Self {
@@ -109,19 +115,28 @@ impl Density {
     /// Takes a block of any length and lends out each finished frame, and the samples that it
     /// was made from. Does not allocate.
     pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&[f32], &[f32])) {
-        self.framer.push(samples, |window| {
-            let (used, padding) = self.input.split_at_mut(self.window.len());
-            for ((out, sample), weight) in used.iter_mut().zip(window.samples).zip(&self.window) {
-                *out = sample * weight;
-            }
-            padding.fill(0.0);
-            self.fft
-                .process_with_scratch(&mut self.input, &mut self.spectrum, &mut self.scratch)
-                .expect("the plan made these buffers");
-            for (density, bin) in self.density.iter_mut().zip(&self.spectrum) {
-                *density = bin.norm_sqr();
-            }
-            on_frame(&self.density, window.samples);
-        });
+        widest(
+            #[inline(always)]
+            || {
+                self.framer.push(
+                    samples,
+                    #[inline(always)]
+                    |window| {
+                        let (used, padding) = self.input.split_at_mut(self.window.len());
+                        for ((out, sample), weight) in used.iter_mut().zip(window.samples).zip(&self.window) {
+                            *out = sample * weight;
+                        }
+                        padding.fill(0.0);
+                        self.fft
+                            .process_with_scratch(&mut self.input, &mut self.spectrum, &mut self.scratch)
+                            .expect("the plan made these buffers");
+                        for (density, bin) in self.density.iter_mut().zip(&self.spectrum) {
+                            *density = bin.norm_sqr();
+                        }
+                        on_frame(&self.density, window.samples);
+                    },
+                )
+            },
+        );
     }
 }

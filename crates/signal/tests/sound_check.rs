@@ -6,7 +6,8 @@ use handwave_signal::{
     Random,
     check::{Fault, LISTEN_SECS, Tuning, assess},
     db_to_amplitude,
-    fir::{LowPass, dot},
+    fir::LowPass,
+    lanes::dot,
     probe::{CHIP_SECS, Probe},
 };
 use rand::{RngExt, SeedableRng};

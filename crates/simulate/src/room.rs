@@ -2,10 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use handwave_signal::{
-    Random, db_to_amplitude,
-    fir::{LowPass, dot},
-};
+use handwave_signal::{Random, db_to_amplitude, fir::LowPass, lanes::dot};
 use num_complex::{Complex32, Complex64};
 
 use crate::Draw;

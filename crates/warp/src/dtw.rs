@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Alignment;
+use handwave_signal::lanes::{LANES, lesser, squared_distances, widest};
 
-/// The costs of this many cells of a row are worked out together.
-const LANES: usize = 8;
+use crate::Alignment;
 
 /// One way to match two sequences of frames in order, by steps in either or in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,7 +30,10 @@ struct Row<'a> {
 impl Dtw {
     /// The least cost, for frames that are `width` wide. It is infinite if the band admits no path.
     pub fn distance(&self, a: &[f32], b: &[f32], width: usize) -> f32 {
-        self.fill(a, b, width, |_| {})
+        widest(
+            #[inline(always)]
+            || self.fill(a, b, width, |_| {}),
+        )
     }
 
     /// The same with its pairs of frames. Ties go to the diagonal, and then to a step in `a`.
@@ -64,6 +66,7 @@ impl Dtw {
     }
 
     /// Memory grows only with `b`.
+    #[inline(always)]
     fn fill(&self, a: &[f32], b: &[f32], width: usize, mut on_row: impl FnMut(Row<'_>)) -> f32 {
         let (n, m, twice) = (a.len() / width, b.len() / width, self.diagonal());
         // By block of frames, then by axis.
@@ -83,11 +86,11 @@ impl Dtw {
                 .band
                 .map_or(0..m, |band| middle.saturating_sub(band + 1)..(middle + band).saturating_sub(1).min(m));
             for block in columns.start / LANES..columns.end.div_ceil(LANES) {
-                let mut sums = [0.0_f32; LANES];
-                for (values, own) in blocks[block * width..][..width].iter().zip(frame) {
-                    sums = std::array::from_fn(|lane| sums[lane] + (values[lane] - own) * (values[lane] - own));
+                let mut sums = squared_distances(&blocks[block * width..][..width], frame.iter().copied());
+                if !self.squared {
+                    sums.iter_mut().for_each(|sum| *sum = sum.sqrt());
                 }
-                costs[block] = if self.squared { sums } else { sums.map(f32::sqrt) };
+                costs[block] = sums;
             }
             let (costs, before) = (&costs.as_flattened()[columns.clone()], &above[columns.start..=columns.end]);
             // Only the step from the left has to wait for its neighbour, so the others go first, side by side.
@@ -108,11 +111,6 @@ impl Dtw {
         let total = if reached == m && n > 0 { above[m] } else { f32::INFINITY };
         if self.averaged { total / (n + m) as f32 } else { total }
     }
-}
-
-/// One instruction, where `f32::min` takes several to look after NaN.
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }
 
 const PLAIN: Dtw = Dtw { band: None, penalty: 0.0, squared: false, averaged: true };

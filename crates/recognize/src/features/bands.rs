@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use handwave_recipe::{Analysis, Bands, View};
-use handwave_signal::{SignalError, clip::Clip};
+use handwave_signal::{
+    SignalError,
+    clip::Clip,
+    lanes::{self, greater},
+};
 use num_complex::Complex32;
 
 use super::{mel, sonar};
@@ -164,8 +168,8 @@ impl Spectrogram {
             if self.advance.is_empty() {
                 shape
                     .iter_mut()
-                    .zip(power)
-                    .for_each(|(shape, &power)| *shape = loudness.of(power) / (self.bands as f32).sqrt());
+                    .zip(loudness.of(power.into()))
+                    .for_each(|(shape, level)| *shape = level / (self.bands as f32).sqrt());
             } else {
                 shape
                     .iter_mut()
@@ -189,36 +193,34 @@ impl Spectrogram {
 
         let [frames, width, channels] = front.shape();
         let mut input = vec![0.0; frames * width * channels];
-        let rows = input.chunks_exact_mut(width * channels);
+        let (rows, moved) = (input.chunks_exact_mut(width * channels), motion.of(one_sided.clone()));
         match view {
             View::Phase => {
                 let (advance, travel) = (grid.levels(&self.advance), sonar::travel(&grid, &self.speed_mps));
+                let lengths: Vec<f32> = advance.iter().map(|advance| advance.norm_sqr().sqrt()).collect();
+                let levels = loudness.of(lengths.clone());
                 for (frame, row) in rows.enumerate() {
-                    let bands = frame * self.bands..(frame + 1) * self.bands;
                     let cells = row.as_chunks_mut::<3>().0;
-                    for ((cell, advance), &one_sided) in
-                        cells.iter_mut().zip(&advance[bands.clone()]).zip(&one_sided[bands])
-                    {
-                        let power = advance.norm_sqr().sqrt();
-                        let turn = advance / power.max(1e-30);
-                        let weight = motion.of(one_sided);
-                        *cell = [turn.re * weight, turn.im * weight, turn.re * loudness.of(power)];
+                    for (cell, at) in cells[..self.bands].iter_mut().zip(frame * self.bands..) {
+                        let turn = advance[at] * greater(1e-30, lengths[at]).recip();
+                        *cell = [turn.re * moved[at], turn.im * moved[at], turn.re * levels[at]];
                     }
                     cells[self.bands][..2].copy_from_slice(&travel[frame]);
                 }
             }
             _ => {
+                let levels = loudness.of(power.clone());
                 let cover = (channels == 3).then(|| sonar::cover(&grid, &self.carrier_power));
                 for (frame, row) in rows.enumerate() {
                     let bands = frame * self.bands..(frame + 1) * self.bands;
                     // Against the frame's own peak too, so that the faint parts of a gesture show their shape.
                     let shape = one_sided.get(bands.clone()).unwrap_or(&power[bands.clone()]);
-                    let own_peak = shape.iter().copied().fold(0.0, f32::max)
+                    let own_peak = shape.iter().copied().fold(0.0, greater)
                         + 10.0 * if channels == 3 { motion.floor } else { loudness.floor };
-                    for ((cell, &power), &shape) in row.chunks_exact_mut(channels).zip(&power[bands]).zip(shape) {
-                        (cell[0], cell[1]) = (loudness.of(power), (shape / own_peak).sqrt());
+                    for ((cell, at), &shape) in row.chunks_exact_mut(channels).zip(bands).zip(shape) {
+                        (cell[0], cell[1]) = (levels[at], (shape / own_peak).sqrt());
                         if channels == 3 {
-                            cell[2] = motion.of(shape);
+                            cell[2] = moved[at];
                         }
                     }
                     if let Some(cover) = &cover {
@@ -247,14 +249,15 @@ struct Loudness {
 
 impl Loudness {
     fn new(power: &[f32], noise: f32, range_db: f32) -> Self {
-        let peak = power.iter().copied().fold(1e-20, f32::max);
+        let peak = lanes::peak(power).max(1e-20);
         let floor = noise.max(peak * 10f32.powf(-range_db / 10.0));
         // A clip of nothing but noise must stay faint.
         Self { floor, scale: 1.0 / (1.0 + (peak / floor).max(30.0)).ln() }
     }
 
-    fn of(&self, power: f32) -> f32 {
-        if power > 0.0 { (1.0 + power / self.floor).ln() * self.scale } else { 0.0 }
+    fn of(&self, mut powers: Vec<f32>) -> Vec<f32> {
+        lanes::map(&mut powers, |power| (power / self.floor + 1.0).ln() * self.scale);
+        powers
     }
 }
 
@@ -311,9 +314,11 @@ pub(super) fn steady_power(power: &[f32], bands: usize, frame_rate_hz: u32) -> V
     let frames = frame_rate_hz as usize / 10;
     let mut least = vec![if power.len() < 3 * frames * bands { 0.0 } else { f32::MAX }; bands];
     for stretch in power.chunks_exact(frames * bands) {
-        for (band, least) in least.iter_mut().enumerate() {
-            *least = least.min(stretch[band..].iter().step_by(bands).sum::<f32>() / frames as f32);
+        let mut sums = vec![0.0; bands];
+        for row in stretch.chunks_exact(bands) {
+            sums.iter_mut().zip(row).for_each(|(sum, power)| *sum += power);
         }
+        least.iter_mut().zip(sums).for_each(|(least, sum)| *least = least.min(sum / frames as f32));
     }
     least
 }

@@ -9,6 +9,7 @@ pub(crate) use bands::Spectrogram;
 use handwave_motion::{Signal, outline::Outline};
 use handwave_recipe::{Classifier, Front, Recipe};
 use handwave_signal::{SignalError, clip::Clip};
+pub(crate) use published::focus as published_focus;
 
 /// One input for each network, or the one that a matcher takes, in the order of [`Front::shape`]. Fails if the clip is not of the front end's kind.
 pub(crate) fn inputs(clip: &Clip, recipe: &Recipe) -> Result<Vec<Vec<f32>>, SignalError> {
@@ -23,12 +24,8 @@ pub(crate) fn inputs(clip: &Clip, recipe: &Recipe) -> Result<Vec<Vec<f32>>, Sign
             recipe.members().iter().map(|member| spectrogram.input(bands, member.view, member.pacing, &look)).collect()
         }
         (Front::PaperStft(settings), Clip::Sonar { band, carrier_hz }) => {
-            let spectra = published::stft(
-                band,
-                *carrier_hz,
-                settings,
-                Spectrogram::usual(clip)?.focus(settings.span_secs).secs.start,
-            );
+            let spectra =
+                published::stft(band, *carrier_hz, settings, published_focus(clip, settings.span_secs)?.start);
             views.map(|view| published::stft_view(&spectra, view)).collect()
         }
         (Front::WarpFrames(settings), Clip::Sonar { band, .. }) => {

@@ -10,14 +10,24 @@ use handwave_signal::{
     check_rate,
     clip::Clip,
     echo::Echo,
-    extremes, power_to_db,
+    extremes,
+    lanes::{self, LANES, dots, greater, widest},
     stft::{Density, Stft},
 };
-use num_complex::Complex32;
+use num_complex::{Complex32, Complex64};
 
 use super::Spectrogram;
 
 const RATE_HZ: f32 = BASEBAND_RATE_HZ as f32;
+
+/// The stretch of `span_secs` around the gesture. The authors lined their takes up by hand.
+pub(crate) fn focus(clip: &Clip, span_secs: f32) -> Result<Range<f32>, SignalError> {
+    let spectrogram = match clip {
+        Clip::Scratch { samples, sample_rate_hz } => Spectrogram::envelope(samples, *sample_rate_hz),
+        _ => Spectrogram::usual(clip)?,
+    };
+    Ok(spectrogram.focus(span_secs).secs)
+}
 
 /// The STFT of the audio from `start_secs` on, by frame and bin, worked out from its baseband.
 ///
@@ -26,38 +36,64 @@ const RATE_HZ: f32 = BASEBAND_RATE_HZ as f32;
 pub(super) fn stft(band: &[Complex32], carrier_hz: f64, settings: &PaperStft, start_secs: f32) -> Vec<Complex32> {
     let in_baseband = |samples: usize| samples as f32 / PaperStft::SAMPLE_RATE_HZ * RATE_HZ;
     let len = in_baseband(settings.window).round() as usize;
-    let tap = |at: usize| {
-        let (n, bin) = ((at / settings.bins) as f32, (at % settings.bins) as f32 - (settings.bins / 2) as f32);
-        Complex32::from_polar(
-            0.54 - 0.46 * (2.0 * PI * n / (len - 1) as f32).cos(),
-            -2.0 * PI * bin * settings.step_hz * n / RATE_HZ,
-        )
-    };
-    let taps: Vec<Complex32> = (0..len * settings.bins).map(tap).collect();
-    let mut spectra = vec![Complex32::ZERO; settings.frames() * settings.bins];
-    for (frame, spectrum) in spectra.chunks_exact_mut(settings.bins).enumerate() {
-        let start = (start_secs * RATE_HZ + in_baseband(frame * settings.hop)).round() as isize;
-        let carrier_turns = carrier_hz * (frame * settings.hop) as f64 / f64::from(PaperStft::SAMPLE_RATE_HZ);
-        let carrier = Complex32::cis((TAU * carrier_turns.fract()) as f32);
-        for (n, taps) in (start..).zip(taps.chunks_exact(settings.bins)) {
-            let sample = band[n.clamp(0, band.len() as isize - 1) as usize] * carrier;
-            spectrum.iter_mut().zip(taps).for_each(|(bin, tap)| *bin += sample * tap);
+    // A bin and its mirror image share their taps, but for the sign of the sine.
+    let (middle, padded) = (settings.bins / 2, len.next_multiple_of(LANES));
+    let window: Vec<f32> = (0..len).map(|n| 0.54 - 0.46 * (2.0 * PI * n as f32 / (len - 1) as f32).cos()).collect();
+    let taps = |bin: usize| {
+        let step = Complex64::cis(TAU * bin as f64 * f64::from(settings.step_hz / RATE_HZ));
+        let (mut taps, mut turn) = ([vec![0.0; padded], vec![0.0; padded]], Complex64::ONE);
+        for (n, weight) in window.iter().enumerate() {
+            (taps[0][n], taps[1][n], turn) = (weight * turn.re as f32, weight * turn.im as f32, turn * step);
         }
-    }
+        taps
+    };
+    let taps: Vec<[Vec<f32>; 2]> = (0..=middle).map(taps).collect();
+    let start = |frame: usize| (start_secs * RATE_HZ + in_baseband(frame * settings.hop)).round() as isize;
+    let held = (start(0)..start(settings.frames()) + padded as isize)
+        .map(|n| band[n.clamp(0, band.len() as isize - 1) as usize]);
+    let (re, im): (Vec<f32>, Vec<f32>) = held.map(|sample| (sample.re, sample.im)).unzip();
+
+    let mut spectra = vec![Complex32::ZERO; settings.frames() * settings.bins];
+    widest(
+        #[inline(always)]
+        || {
+            for (frame, spectrum) in spectra.chunks_exact_mut(settings.bins).enumerate() {
+                let [re, im] = [&re, &im].map(|part| &part[(start(frame) - start(0)) as usize..][..padded]);
+                let carrier_turns = carrier_hz * (frame * settings.hop) as f64 / f64::from(PaperStft::SAMPLE_RATE_HZ);
+                let carrier = Complex32::cis((TAU * carrier_turns.fract()) as f32);
+                for (bin, [cos, sin]) in taps.iter().enumerate() {
+                    let [[re_cos, re_sin], [im_cos, im_sin]] = dots([re, im], [cos, sin]);
+                    spectrum[middle - bin] = Complex32::new(re_cos - im_sin, im_cos + re_sin) * carrier;
+                    if let Some(above) = spectrum.get_mut(middle + bin) {
+                        *above = Complex32::new(re_cos + im_sin, im_cos - re_sin) * carrier;
+                    }
+                }
+            }
+        },
+    );
     spectra
 }
 
 pub(super) fn stft_view(spectra: &[Complex32], view: View) -> Vec<f32> {
     match view {
-        View::Phase => spectra.iter().map(|bin| bin.arg() / PI).collect(),
-        _ => standardised(spectra.iter().map(|bin| power_to_db(bin.norm_sqr())).collect()),
+        View::Phase => {
+            let mut angles = vec![0.0; spectra.len()];
+            lanes::angles(spectra, &mut angles);
+            angles.into_iter().map(|angle| angle / PI).collect()
+        }
+        _ => {
+            let mut levels: Vec<f32> = spectra.iter().map(Complex32::norm_sqr).collect();
+            lanes::powers_to_db(&mut levels);
+            standardised(levels)
+        }
     }
 }
 
-fn standardised(values: Vec<f32>) -> Vec<f32> {
-    let mean = values.iter().sum::<f32>() / values.len() as f32;
-    let deviation = (values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / values.len() as f32).sqrt();
-    values.into_iter().map(|value| (value - mean) / deviation.max(1e-3)).collect()
+fn standardised(mut values: Vec<f32>) -> Vec<f32> {
+    let mean = lanes::sum(&values) / values.len() as f32;
+    values.iter_mut().for_each(|value| *value -= mean);
+    let deviation = (lanes::dot(&values, &values) / values.len() as f32).sqrt().max(1e-3);
+    values.into_iter().map(|value| value / deviation).collect()
 }
 
 /// Normalised magnitudes by frame and bin, for the active part of a clip. There is at least one frame.
@@ -109,26 +145,33 @@ pub(super) fn mel(clip: &Clip, settings: &PaperMel) -> Result<Vec<f32>, SignalEr
         (*sample_rate_hz as f32, if settings.fit == Fit::Pad { 2 * settings.frames } else { settings.frames });
     let secs = match settings.fit {
         Fit::Stretch => 0.0..clip.secs(),
-        // The authors lined their takes up by hand.
-        Fit::Crop | Fit::Pad => Spectrogram::usual(clip)?.focus(frames as f32 / settings.frame_rate_hz as f32).secs,
+        Fit::Crop | Fit::Pad => focus(clip, frames as f32 / settings.frame_rate_hz as f32)?,
     };
     let window = (settings.window_secs * rate) as isize;
     let centred = (secs.start * rate) as isize - window / 2..(secs.end * rate) as isize + window / 2 + 1;
-    let padded: Vec<f32> = centred.map(|n| samples.get(n as usize).copied().unwrap_or_default()).collect();
+    let within = |n: isize| n.clamp(0, samples.len() as isize);
+    let (mut padded, there) =
+        (vec![0.0; centred.len()], &samples[within(centred.start) as usize..within(centred.end) as usize]);
+    padded[(-centred.start).clamp(0, centred.len() as isize) as usize..][..there.len()].copy_from_slice(there);
 
     let mut density = Density::new(*sample_rate_hz, window as usize, settings.frame_rate_hz);
     let top = 15.0 + 27.0 * (settings.high_hz / 1000.0).log(6.4);
     let edge = |edge: usize| slaney_hz(top * edge as f32 / (settings.bands + 1) as f32) / density.bin_hz();
     let (bank, mut levels) =
         (FilterBank::new(&(0..settings.bands + 2).map(edge).collect::<Vec<_>>(), density.bins()), Vec::new());
-    density.push(&padded, |frame, _| levels.extend(bank.apply(frame).map(power_to_db)));
+    density.push(&padded, |frame, _| {
+        let done = levels.len();
+        levels.resize(done + settings.bands, 0.0);
+        bank.apply(frame, &mut levels[done..]);
+    });
+    lanes::powers_to_db(&mut levels);
 
     if settings.fit == Fit::Stretch {
         levels = stretched(&levels, settings.bands, frames);
     }
     levels.resize(frames * settings.bands, f32::MIN);
-    let [_, peak] = extremes(levels.iter().copied());
-    Ok(levels.into_iter().map(|level| (1.0 + (level - peak) / 80.0).max(0.0)).collect())
+    let [_, peak] = lanes::range(&levels);
+    Ok(levels.into_iter().map(|level| greater(0.0, 1.0 + (level - peak) / 80.0)).collect())
 }
 
 pub(super) fn mel_view(picture: &[f32], bands: usize, view: View) -> Vec<f32> {

@@ -7,7 +7,9 @@ use handwave_signal::{
     SignalError,
     bank::FilterBank,
     baseband::BASEBAND_RATE_HZ,
-    hz_per_mps, power_to_db, quantile,
+    hz_per_mps,
+    lanes::{f32x4, greater},
+    power_to_db, quantile,
     segment::SegmenterSettings,
     sonar::{BIN_HZ, BINS, CENTRE_BIN, FRAME_RATE_HZ, Sonar},
 };
@@ -29,9 +31,14 @@ pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -
     for &sample in band {
         sonar.step(sample, |frame| {
             let before: &[Complex32; BINS] = previous.as_ref().unwrap_or(&frame.spectrum);
-            let advance: [Complex32; BINS] = std::array::from_fn(|bin| frame.spectrum[bin] * before[bin].conj());
-            out.advance.extend(bank.apply(&advance).zip(&own_turns).map(|(advance, own)| advance * own));
-            out.power.extend(bank.apply(&frame.spectrum.map(|bin| bin.norm_sqr())));
+            let spectra: [f32x4; BINS] = std::array::from_fn(|bin| {
+                let advance = frame.spectrum[bin] * before[bin].conj();
+                f32x4::from_array([frame.spectrum[bin].norm_sqr(), advance.re, advance.im, 0.0])
+            });
+            for ([power, re, im, _], own) in bank.apply_to_four(&spectra).zip(&own_turns) {
+                out.power.push(power);
+                out.advance.push(Complex32::new(re, im) * own);
+            }
             out.carrier_power.push(frame.carrier_power);
             out.speed_mps.push(frame.speed_mps);
             out.activity_db.push(frame.activity_db);
@@ -47,7 +54,7 @@ pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -
     let rows = out.power.chunks_exact_mut(front.bands).zip(out.advance.chunks_exact_mut(front.bands));
     for ((power, advance), noise) in rows.zip(&noises) {
         for (((power, advance), steady), emphasis) in power.iter_mut().zip(advance).zip(&steady).zip(&emphasis) {
-            let kept = emphasis * (1.0 - 1.5 * noise.max(*steady) / power.max(1e-30)).max(0.0);
+            let kept = emphasis * greater(0.0, 1.0 - 1.5 * greater(*noise, *steady) / greater(1e-30, *power));
             (*power, *advance) = (*power * kept, *advance * kept);
         }
     }
@@ -60,8 +67,11 @@ pub(super) fn analyse(band: &[Complex32], carrier_hz: f64, front: &SonarFront) -
 /// A hand moves one way at a time. Wind, clicks and a shaking device modulate the carrier itself,
 /// which shows on both sides alike, so this is the picture without them.
 pub(super) fn one_sided(power: &[f32], bands: usize) -> Vec<f32> {
-    let frames = power.chunks_exact(bands);
-    frames.flat_map(|frame| frame.iter().zip(frame.iter().rev()).map(|(own, mirror)| (own - mirror).max(0.0))).collect()
+    let mut excess = power.to_vec();
+    for (excess, frame) in excess.chunks_exact_mut(bands).zip(power.chunks_exact(bands)) {
+        excess.iter_mut().zip(frame.iter().rev()).for_each(|(own, mirror)| *own = greater(0.0, *own - mirror));
+    }
+    excess
 }
 
 /// How far the carrier lies under its uncovered level, as 0 to 1. Without it, covering the microphone would be invisible.

@@ -5,7 +5,7 @@ use handwave_motion::{
     account::{Account, Writing},
     aligned,
 };
-use handwave_signal::{Random, clip::Clip, fir::dot};
+use handwave_signal::{Random, clip::Clip, lanes::dot};
 use handwave_warp::euclidean;
 use rand::{
     RngExt, SeedableRng,

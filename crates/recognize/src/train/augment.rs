@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use handwave_recipe::{Augmentation, Bands, Member};
-use handwave_signal::{Random, SAMPLE_RATES_HZ, SignalError, clip::Clip, db_to_amplitude, keep::interpolate};
+use handwave_signal::{Random, SAMPLE_RATES_HZ, SignalError, clip::Clip, db_to_amplitude, keep::interpolate, lanes};
 use num_complex::Complex32;
 use rand::RngExt;
 
@@ -72,7 +72,7 @@ fn replayed(clip: &Clip, limits: &Augmentation, random: &mut Random) -> Clip {
             Clip::Sonar { band: out, carrier_hz: carrier_hz / f64::from(stretch) }
         }
         Clip::Scratch { samples, sample_rate_hz } => {
-            let noise = noise * samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+            let noise = noise * lanes::peak(samples);
             let rate_hz = ((*sample_rate_hz as f32 * speed * stretch) as u32)
                 .clamp(*SAMPLE_RATES_HZ.start(), *SAMPLE_RATES_HZ.end());
             let samples = samples.iter().map(|sample| sample + 1.73 * noise * signed(random));

@@ -50,7 +50,7 @@ fn measure(model: &mut Model) {
     };
     let chosen: Vec<usize> = (0..header.labels.len()).flat_map(latest).collect();
     let templates: Vec<Vec<f32>> = chosen.iter().map(|&index| model.templates[index].clone()).collect();
-    let (count, distances) = (chosen.len(), all_pairs(&header.recipe, &templates));
+    let (count, distances) = (chosen.len(), between(&header.recipe, &templates));
     let class = |item: usize| header.templates[chosen[item]];
     let nearest = |item: usize, wanted: usize| {
         (0..count)
@@ -96,11 +96,16 @@ fn measure(model: &mut Model) {
     (model.header.reach, model.header.card.too_alike) = (reach, too_alike);
 }
 
-fn all_pairs(recipe: &Recipe, inputs: &[Vec<f32>]) -> Vec<f32> {
+fn between(recipe: &Recipe, inputs: &[Vec<f32>]) -> Vec<f32> {
     let matcher = Matcher::new(recipe, inputs).expect("only recipes that hold examples come here");
-    let (prepared, count) = (&matcher.templates, inputs.len());
-    let row = |a: usize| (0..a).map(|b| matcher.distance(&prepared[a], &prepared[b])).collect();
-    let lower: Vec<Vec<f32>> = (0..count).into_par_iter().with_max_len(4).map(row).collect();
+    all_pairs(&matcher.templates, |a, b| matcher.distance(a, b))
+}
+
+/// A symmetric distance between every two items, row by row, on all cores.
+pub fn all_pairs<T: Sync>(items: &[T], distance: impl Fn(&T, &T) -> f32 + Sync) -> Vec<f32> {
+    let count = items.len();
+    let row = |a: usize| (0..a).map(|b| distance(&items[a], &items[b])).collect();
+    let lower: Vec<Vec<f32>> = (0..count).into_par_iter().with_max_len(1).map(row).collect();
     (0..count * count)
         .map(|at| (at / count, at % count))
         .map(|(a, b)| if a == b { 0.0 } else { lower[a.max(b)][a.min(b)] })
@@ -113,5 +118,5 @@ pub fn distances(recipe: &Recipe, examples: &[&Example]) -> Result<Vec<f32>, Tra
         return Err(TrainError::NoDistance(recipe.name.clone()));
     }
     let recipe = resolve(recipe, examples, 0)?.recipe;
-    Ok(all_pairs(&recipe, &templates(&recipe, examples)?))
+    Ok(between(&recipe, &templates(&recipe, examples)?))
 }

@@ -55,10 +55,10 @@ struct Layers {
 }
 
 impl Weights for Layers {
-    fn affine(&mut self, index: usize, input: Tensor<2>) -> Tensor<2> {
-        let Layer { weight, bias, norm } = &mut self.layers[index];
+    fn product(&mut self, index: usize, input: Tensor<2>) -> Tensor<2> {
+        let Layer { weight, norm, .. } = &mut self.layers[index];
         let product = input.matmul(weight.value.clone());
-        let Some(norm) = norm else { return product + bias.value.clone() };
+        let Some(norm) = norm else { return product };
         // Written out, since Burn's own batch norm would transpose these rows several times.
         let mean = product.clone().mean_dim(0);
         let centred = product - mean.clone();
@@ -66,7 +66,11 @@ impl Weights for Layers {
         let now = [mean, variance.clone()].map(Tensor::without_autodiff);
         let before = norm.running.take().unwrap_or_else(|| now.clone());
         norm.running = Some([0, 1].map(|part| before[part].clone() * (1.0 - MOMENTUM) + now[part].clone() * MOMENTUM));
-        centred * (norm.scale.value.clone() / (variance + EPSILON).sqrt()) + bias.value.clone()
+        centred * (norm.scale.value.clone() / (variance + EPSILON).sqrt())
+    }
+
+    fn bias(&self, index: usize) -> Tensor<2> {
+        self.layers[index].bias.value.clone()
     }
 
     fn dropout(&mut self, share: f32, input: Tensor<2>) -> Tensor<2> {

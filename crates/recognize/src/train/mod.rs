@@ -9,7 +9,7 @@ mod timing;
 use std::collections::{BTreeMap, BTreeSet};
 
 use burn::tensor::Device;
-pub use examples::distances;
+pub use examples::{all_pairs, distances};
 use handwave_recipe::{
     BACKGROUND, Card, Classifier, Front, Header, Optimiser, Progress, Recipe, RecipeError, Training,
 };
