@@ -6,7 +6,7 @@ use handwave_signal::{Kind, SignalError, clip::Clip};
 
 use crate::{
     features,
-    network::{Learnt, Plan},
+    network::{Affine, Learnt, Plan, matrix},
     templates::Matcher,
 };
 
@@ -63,8 +63,16 @@ impl Model {
     /// Puts the weights on a device.
     pub fn on(self, device: &Device) -> Runner {
         let plans = plans(&self.header, 1, device).expect("a model's layers were planned when it was made");
-        let upload = |layers: &Vec<Learnt>| layers.iter().map(|layer| layer.tensors(device)).collect();
-        let networks = plans.into_iter().zip(self.weights.iter().map(upload)).collect();
+        let upload = |(plan, layers): (Plan, &Vec<Learnt>)| {
+            // A bias as large as its layer is added in one sweep.
+            let spread = |(layer, affine): (&Learnt, &Affine)| {
+                let [weight, _] = layer.tensors(device);
+                [weight, matrix(layer.bias.repeat(affine.rows), affine.outputs, device)]
+            };
+            let tensors = layers.iter().zip(&plan.affines).map(spread).collect();
+            (plan, tensors)
+        };
+        let networks = plans.into_iter().zip(&self.weights).map(upload).collect();
         Runner { networks, matcher: Matcher::new(&self.header.recipe, &self.templates), model: self }
     }
 }

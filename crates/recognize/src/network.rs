@@ -7,12 +7,13 @@
 use burn::tensor::{Device, Int, Tensor, TensorData, activation::relu};
 use handwave_recipe::Layer;
 
-/// A network's layers may hold this many values for one clip, which keeps a file from asking for any amount of memory.
-const MAX_VALUES: usize = 1 << 24;
+/// A network's layers may hold this many values in all for one clip, which keeps a file from asking for any amount of memory.
+const MAX_VALUES: usize = 1 << 25;
 
-/// A layer with weights: `rows × inputs` times `inputs × outputs`, plus a bias.
+/// A layer with weights of `inputs × outputs`, whose bias is added to so many `rows`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Affine {
+    pub rows: usize,
     pub inputs: usize,
     pub outputs: usize,
     /// Whether training puts a batch norm after it. Saved weights have it folded in.
@@ -89,6 +90,8 @@ impl Weights for &[[Tensor<2>; 2]] {
 pub(crate) struct Plan {
     steps: Vec<Step>,
     pub affines: Vec<Affine>,
+    /// How many more values the layers may hold.
+    room: usize,
     /// Of the input.
     channels: usize,
     device: Device,
@@ -100,7 +103,8 @@ impl Plan {
     /// `None` if the layers would be unreasonably large for an input of `[frames, bands, channels]`.
     pub fn new(layers: &[Layer], shape: [usize; 3], outputs: usize, batch: usize, device: &Device) -> Option<Self> {
         let [mut frames, mut bands, mut channels] = shape;
-        let mut plan = Self { steps: Vec::new(), affines: Vec::new(), channels, device: device.clone() };
+        let mut plan =
+            Self { steps: Vec::new(), affines: Vec::new(), room: MAX_VALUES, channels, device: device.clone() };
         let mut layers = layers.iter().peekable();
         while let Some(layer) = layers.next() {
             match *layer {
@@ -111,7 +115,12 @@ impl Plan {
                     let pool = Reach::of_pool(reach.out, pool.unwrap_or(&Layer::MeanPool { size: [1, 1] }));
                     plan.gather(batch, channels, &reach, &pool, width)?;
                     plan.push_affine(
-                        Affine { inputs: reach.taps() * channels, outputs: width, normalised },
+                        Affine {
+                            rows: batch * pool.out[0] * pool.out[1],
+                            inputs: reach.taps() * channels,
+                            outputs: width,
+                            normalised,
+                        },
                         pool.taps(),
                     )?;
                     plan.steps.push(Step::Relu);
@@ -132,7 +141,10 @@ impl Plan {
                 }
                 Layer::Dense(outputs) => {
                     plan.steps.push(Step::Reshape([batch, frames * bands * channels]));
-                    plan.push_affine(Affine { inputs: frames * bands * channels, outputs, normalised: false }, 1)?;
+                    plan.push_affine(
+                        Affine { rows: batch, inputs: frames * bands * channels, outputs, normalised: false },
+                        1,
+                    )?;
                     plan.steps.push(Step::Relu);
                     (frames, bands, channels) = (1, 1, outputs);
                 }
@@ -149,16 +161,14 @@ impl Plan {
         }
         let inputs = frames * bands * channels;
         plan.steps.push(Step::Reshape([batch, inputs]));
-        plan.push_affine(Affine { inputs, outputs, normalised: false }, 1)?;
+        plan.push_affine(Affine { rows: batch, inputs, outputs, normalised: false }, 1)?;
         Some(plan)
     }
 
     /// One row for each position of a convolution that is pooled: a block of rows for each place within the pool.
     fn gather(&mut self, batch: usize, channels: usize, reach: &Reach, pool: &Reach, outputs: usize) -> Option<()> {
         let (positions, width) = (pool.taps() * pool.out[0] * pool.out[1], reach.taps() * channels);
-        if width.max(outputs).checked_mul(positions)? > MAX_VALUES {
-            return None;
-        }
+        self.room = self.room.checked_sub(width.max(outputs).checked_mul(positions)?)?;
         // Copying a row has a price of its own, which a few values do not repay.
         let (by_value, mut places) = (channels < 4, Vec::new());
         let each = if by_value { channels } else { 1 };
@@ -182,7 +192,8 @@ impl Plan {
         let index = self.affines.len();
         self.steps.extend([Step::Product(index), Step::Max(pooled), Step::Bias(index)]);
         self.affines.push(affine);
-        (affine.inputs.checked_mul(affine.outputs)? <= MAX_VALUES).then_some(())
+        self.room = self.room.checked_sub(affine.inputs.checked_mul(affine.outputs)?)?;
+        Some(())
     }
 
     /// # Shapes

@@ -85,8 +85,10 @@ pub struct Density {
 
 impl Density {
     /// `frame_rate_hz` frames a second, each of `window_len` samples padded to a power of two.
+    /// A window that is just longer than one is folded onto it, which only puts the bins further apart.
     pub fn new(sample_rate_hz: u32, window_len: usize, frame_rate_hz: u32) -> Self {
-        let fft = REAL_PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(window_len.next_power_of_two()));
+        let fft =
+            REAL_PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward((window_len * 9 / 10).next_power_of_two()));
         let mut window = hann(window_len);
         let energy: f32 = dot(&window, &window);
         let scale = (2.0 / (energy * sample_rate_hz as f32)).sqrt();
@@ -122,11 +124,16 @@ impl Density {
                     samples,
                     #[inline(always)]
                     |window| {
-                        let (used, padding) = self.input.split_at_mut(self.window.len());
-                        for ((out, sample), weight) in used.iter_mut().zip(window.samples).zip(&self.window) {
+                        let len = self.window.len().min(self.input.len());
+                        for ((out, sample), weight) in self.input.iter_mut().zip(window.samples).zip(&self.window) {
                             *out = sample * weight;
                         }
-                        padding.fill(0.0);
+                        for ((out, sample), weight) in
+                            self.input.iter_mut().zip(&window.samples[len..]).zip(&self.window[len..])
+                        {
+                            *out += sample * weight;
+                        }
+                        self.input[len..].fill(0.0);
                         self.fft
                             .process_with_scratch(&mut self.input, &mut self.spectrum, &mut self.scratch)
                             .expect("the plan made these buffers");

@@ -8,7 +8,7 @@ import { importFolder, timeFirstPicture } from "../../support/labeling.js";
 import { startLoop } from "../../support/loop.js";
 import { go, press, recordAnswers, tickOnly } from "../../support/page.js";
 import { serveFiles } from "../../support/static.js";
-import { datasetOf, longRecording, retune, rowsIn, rowsOf, tapClips } from "../datasets.js";
+import { longRecording, real, retune, rowsIn, rowsOf, tapClips } from "../datasets.js";
 import { figure, median } from "../figures.js";
 import { agree, PEERS, python, race, timed } from "./race.js";
 
@@ -72,7 +72,7 @@ export async function labels() {
   for (const [recipe, dataset, rows, place, carrier] of [
     [
       "ensemble-paper",
-      datasetOf(digits.filter((_, at) => at % 4 === 0)),
+      real("digits"),
       digits.filter((_, at) => at % 32 === 1),
       onBin,
       carrierHz,
@@ -160,7 +160,7 @@ function threadSecs(processes) {
 
 /** The hand hardly rests. What the pauses save is added again, as if every tenth of a second had its answer. */
 export async function listening() {
-  const SECS = 30;
+  const SECS = 20;
   for (const [name, address, atMost] of [
     ["listening", "example.html", 4],
     ["listening and drawing the Live page without a GPU", ""],

@@ -38,7 +38,8 @@ pub(super) fn stft(band: &[Complex32], carrier_hz: f64, settings: &PaperStft, st
     let len = in_baseband(settings.window).round() as usize;
     // A bin and its mirror image share their taps, but for the sign of the sine.
     let (middle, padded) = (settings.bins / 2, len.next_multiple_of(LANES));
-    let window: Vec<f32> = (0..len).map(|n| 0.54 - 0.46 * (2.0 * PI * n as f32 / (len - 1) as f32).cos()).collect();
+    let window: Vec<f32> =
+        (0..len).map(|n| 0.54 - 0.46 * (2.0 * PI * (n as f32 + 0.5) / in_baseband(settings.window)).cos()).collect();
     let taps = |bin: usize| {
         let step = Complex64::cis(TAU * bin as f64 * f64::from(settings.step_hz / RATE_HZ));
         let (mut taps, mut turn) = ([vec![0.0; padded], vec![0.0; padded]], Complex64::ONE);
