@@ -117,6 +117,7 @@ test("the release archive serves the site from elsewhere, and the npm package ru
   const page = await visit(`${host.url}example.html`, { loop: { room: ["--gestures", "wave"] } });
   await press(page, "Start");
   await expect(page.locator("output")).toHaveText("wave");
+  expect(await page.locator("meter").evaluate((meter) => meter.value)).toBeGreaterThan(0.5);
   await page.keyboard.press("Escape");
   await expect(page.locator("output")).toHaveText("Stopped.");
   await expect.poll(() => [page.loop.state().dbfs < -150, page.loop.listeners()]).toEqual([true, 0]);

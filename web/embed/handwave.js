@@ -9,7 +9,7 @@ import init, { Sensor } from "./embed.js";
  * @property {number} end
  */
 
-/** @typedef {{ gesture: CustomEvent<Gesture>, stop: CustomEvent<{ message: string }> }} Events */
+/** @typedef {{ gesture: CustomEvent<Gesture>, probabilities: CustomEvent<number[]>, stop: CustomEvent<{ message: string }> }} Events */
 
 // Each is spelt out, so that bundlers find it.
 const GLUE = new URL("./engine.js", import.meta.url).href;

@@ -6,6 +6,9 @@ use crate::audio::{AudioError, Decoder};
 
 /// A step this far back or forward needs no seek, which in some formats means a search from the start.
 const NEAR_SECS: u64 = 2;
+/// Room is made for a span beforehand, up to this many samples, and for what its last block holds beyond it.
+const MOST_RESERVED: u64 = 1 << 20;
+const SPARE: usize = 8192;
 
 /// Reads spans of one channel, in any order.
 pub struct Excerpts<'a> {
@@ -31,6 +34,7 @@ impl<'a> Excerpts<'a> {
             self.kept.clear();
             self.end = self.decoder.seek_before(span.start)?;
         }
+        self.kept.reserve(span.end.saturating_sub(span.start.max(self.end)).min(MOST_RESERVED) as usize + SPARE);
         while self.end < span.end
             && let Some(block) = self.decoder.next_block()?
         {

@@ -184,7 +184,7 @@ pub fn write_npy(shape: &[u64], values: impl IntoIterator<Item = f32>) -> Result
     // The library's own writer takes one value at a time, which is five times slower.
     let header = npyz::WriteOptions::new_header_only().dtype(npyz::DType::Plain("<f4".parse().expect("it is a type")));
     let mut bytes = header.shape(shape).writer(Vec::new()).write_header_only()?;
-    bytes.extend(values.into_iter().map(f32::to_le_bytes).collect::<Vec<_>>().as_flattened());
+    bytes.extend(values.into_iter().flat_map(f32::to_le_bytes));
     Ok(bytes)
 }
 

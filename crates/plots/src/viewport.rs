@@ -9,6 +9,8 @@ use crate::{
 
 const SHORTEST_SECS: f64 = 0.1;
 const FINE_COLUMNS: usize = 512;
+/// The fine tile with which every recording starts.
+pub const FIRST_TILE: Place = Place { first_frame: 0, columns: FINE_COLUMNS, pool: 1 };
 /// Coarse tiles are small enough to keep for a whole recording.
 const COARSE: Place = Place { first_frame: 0, columns: 256, pool: 8 };
 
@@ -66,8 +68,7 @@ impl Viewport {
         let number = |secs: f64| (secs * rate) as usize / FINE_COLUMNS;
         let (first, last) = (number(self.secs.start), number(self.secs.end));
         let beside = [(last < number(self.total_secs)).then_some(last + 1), first.checked_sub(1)];
-        let place =
-            |number: usize| Place { first_frame: (number * FINE_COLUMNS) as u64, columns: FINE_COLUMNS, pool: 1 };
+        let place = |number: usize| Place { first_frame: (number * FINE_COLUMNS) as u64, ..FIRST_TILE };
         (first..=last).chain(beside.into_iter().flatten()).map(place).collect()
     }
 

@@ -26,7 +26,7 @@ impl<T: Copy> Framer<T> {
     pub fn new(len: usize, samples: u32, windows: u32) -> Self {
         assert!(samples.div_ceil(windows) as usize <= len, "windows must cover the stream");
         Self {
-            buffer: Vec::with_capacity(len + len.max(4096)),
+            buffer: Vec::with_capacity(2 * len + 4096),
             offset: 0,
             len,
             hop: ((samples / windows).into(), samples % windows),
@@ -35,26 +35,27 @@ impl<T: Copy> Framer<T> {
         }
     }
 
+    /// Only the windows that began in an earlier block are copied.
     #[inline(always)]
-    pub fn push(&mut self, mut samples: &[T], mut on_window: impl FnMut(Window<'_, T>)) {
-        while !samples.is_empty() {
-            if self.buffer.len() == self.buffer.capacity() {
-                let start = self.next.0;
-                self.buffer.drain(..(start - self.offset) as usize);
-                self.offset = start;
-            }
-            let (now, later) = samples.split_at(samples.len().min(self.buffer.capacity() - self.buffer.len()));
-            self.buffer.extend_from_slice(now);
-            samples = later;
-            loop {
-                let (start, late) = self.next;
-                let from = (start - self.offset) as usize;
-                let Some(samples) = self.buffer.get(from..from + self.len) else { break };
-                on_window(Window { start, late, samples });
-                let carry = late + self.hop.1 >= self.parts;
-                self.next =
-                    (start + self.hop.0 + u64::from(carry), late + self.hop.1 - if carry { self.parts } else { 0 });
-            }
+    pub fn push(&mut self, samples: &[T], mut on_window: impl FnMut(Window<'_, T>)) {
+        let (first, joined) = (self.offset + self.buffer.len() as u64, &samples[..samples.len().min(self.len)]);
+        if self.buffer.len() + joined.len() > self.buffer.capacity() {
+            self.buffer.drain(..(self.next.0 - self.offset) as usize);
+            self.offset = self.next.0;
+        }
+        self.buffer.extend_from_slice(joined);
+        loop {
+            let (start, late) = self.next;
+            let (source, from) = if start < first { (&self.buffer[..], self.offset) } else { (samples, first) };
+            let Some(samples) = source[(start - from) as usize..].get(..self.len) else { break };
+            on_window(Window { start, late, samples });
+            let carry = late + self.hop.1 >= self.parts;
+            self.next = (start + self.hop.0 + u64::from(carry), late + self.hop.1 - if carry { self.parts } else { 0 });
+        }
+        if joined.len() < samples.len() {
+            self.buffer.clear();
+            self.buffer.extend_from_slice(&samples[(self.next.0 - first) as usize..]);
+            self.offset = self.next.0;
         }
     }
 }

@@ -12,7 +12,7 @@ import { agree, python, race, timed } from "./race.js";
 const timings = (...args) =>
   JSON.parse(execFileSync(path.join(path.dirname(BINARY), "examples/timings"), args, { maxBuffer: 1 << 28 }));
 
-/** One person is left out, to show that both sides learn the same. */
+/** One person is left out, to show that both sides learn the same. It takes minutes, so one round is enough. */
 export async function train() {
   const [known, unknown] = [false, true].map((isNew) =>
     datasetOf(rowsOf("digits").filter((row) => (row.person === "p8") === isNew)),
@@ -26,7 +26,7 @@ export async function train() {
       return ms;
     },
   };
-  await race("train on digits", sides, { rounds: 3, atLeast: 2 });
+  await race("train on digits", sides, { rounds: 1, atLeast: 2 });
   const own = 100 * handwave("evaluate", unknown, "--model", model)[0].accuracy;
   figure("train on digits: Handwave's accuracy on the person left out, %", own);
   agree("train on digits: PyTorch's, %", median(accuracies), { atLeast: own - 5, atMost: own + 5 });

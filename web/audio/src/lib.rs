@@ -56,13 +56,24 @@ pub struct Choice {
     pub output: String,
 }
 
+/// How many samples are handed on at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// For steering.
+    Quick = 256,
+    /// For pictures that scroll.
+    Smooth = 1024,
+    /// For gestures alone.
+    Thrifty = 2048,
+}
+
 /// An open microphone, and the speaker beside it. Dropping it fades the tone and releases the microphone.
 pub struct Microphone {
     context: Context,
     track: Track,
     sound: Option<Sound>,
     /// Browsers collect a source node that nothing refers to, and the audio then stops.
-    _nodes: (MediaStreamAudioSourceNode, AudioWorkletNode),
+    nodes: (MediaStreamAudioSourceNode, AudioWorkletNode),
     wake_lock: Option<JsValue>,
     listeners: Vec<EventListener>,
 }
@@ -110,11 +121,11 @@ fn constraints(input: &str) -> Result<MediaStreamConstraints, JsValue> {
 impl Microphone {
     /// Call this from a tap or a key press. The port gives the blocks of `capture.js`, and is meant for a worker.
     pub async fn open(choice: &Choice) -> Result<(Self, MessagePort), OpenError> {
-        Self::open_with(choice, "capture.js").await
+        Self::open_with(choice, "capture.js", "interactive".into()).await
     }
 
-    /// The same for a page that has the worklet at another address.
-    pub async fn open_with(choice: &Choice, worklet: &str) -> Result<(Self, MessagePort), OpenError> {
+    /// The same for a page that has the worklet at another address, or another `latencyHint`.
+    pub async fn open_with(choice: &Choice, worklet: &str, latency: JsValue) -> Result<(Self, MessagePort), OpenError> {
         if !window().is_secure_context() {
             return Err(OpenError::Insecure);
         }
@@ -124,7 +135,14 @@ impl Microphone {
         let track = Track(stream.get_audio_tracks().get(0).unchecked_into());
 
         // After the microphone and at its own rate, which on phones follows what the microphone chose.
-        let context = Context(AudioContext::new()?);
+        let options = Object::from_entries(&Array::of1(&Array::of2(&"latencyHint".into(), &latency)))?;
+        let context = Context(
+            Reflect::construct(
+                get(&window(), "AudioContext").unchecked_ref::<js_sys::Function>(),
+                &Array::of1(&options),
+            )?
+            .unchecked_into(),
+        );
         if !choice.output.is_empty() {
             call(&context.0, "setSinkId", &choice.output)
                 .await
@@ -146,9 +164,15 @@ impl Microphone {
         let channel = MessageChannel::new()?;
         capture.port()?.post_message_with_transferable(&channel.port1(), &Array::of1(&channel.port1()))?;
         Ok((
-            Self { context, track, sound: None, _nodes: (source, capture), wake_lock, listeners: Vec::new() },
+            Self { context, track, sound: None, nodes: (source, capture), wake_lock, listeners: Vec::new() },
             channel.port2(),
         ))
+    }
+
+    /// Each block wakes a worker and a page, which costs more than its arithmetic.
+    pub fn set_pace(&self, pace: Pace) {
+        // Without its port the worklet has ended, and the pace no longer matters.
+        drop(self.nodes.1.port().and_then(|port| port.post_message(&(pace as u32).into())));
     }
 
     pub fn sample_rate_hz(&self) -> u32 {

@@ -7,7 +7,7 @@ use std::{
 
 use futures::channel::oneshot;
 use gloo::{events::EventListener, timers::callback::Timeout};
-use handwave_audio::{Alarm, Choice, Devices, IDLE_MS, Microphone, guard};
+use handwave_audio::{Alarm, Choice, Devices, IDLE_MS, Microphone, Pace, guard};
 use handwave_recipe::{Summary, USUAL_SENSITIVITY};
 use handwave_signal::Kind;
 use handwave_ui::trouble::Trouble;
@@ -18,6 +18,9 @@ use handwave_wire::{
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{future_to_promise, spawn_local};
+
+/// A gesture takes a third of a second to be reported, so the browser may take its time over the audio.
+const LATENCY_SECS: f64 = 0.04;
 
 /// Everything that ends with Stop.
 struct Listening {
@@ -132,7 +135,9 @@ impl Inner {
     async fn open(self: &Rc<Self>) -> Result<oneshot::Receiver<Result<(), String>>, Trouble> {
         self.stop("Stopped.");
         let (run, (starting, started)) = (self.run.get(), oneshot::channel());
-        let (mut microphone, port) = Microphone::open_with(&Choice::default(), &self.worklet).await?;
+        let (mut microphone, port) =
+            Microphone::open_with(&Choice::default(), &self.worklet, LATENCY_SECS.into()).await?;
+        microphone.set_pace(Pace::Thrifty);
         let devices = Devices::list().await;
         if self.run.get() != run {
             return Ok(started);
@@ -151,8 +156,12 @@ impl Inner {
             devices.clone().watch_for_others(self.stopper("Stopped, because a speaker or microphone came or went.")),
         );
 
-        let source =
-            Source::Microphone { port: Js(port.clone()), sample_rate_hz: microphone.sample_rate_hz(), probe_key };
+        let source = Source::Microphone {
+            port: Js(port.clone()),
+            sample_rate_hz: microphone.sample_rate_hz(),
+            probe_key,
+            is_drawn: false,
+        };
         self.worker().send_with(&Request::Source { run, source: Some(source) }, Array::of1(&port));
         self.listening.replace(Some(Listening {
             microphone,
@@ -193,9 +202,15 @@ impl Inner {
                 microphone.play_tone(&tuning)?;
             }
             News::Started(_) => drop(starting.take().map(|starting| starting.send(Ok(())))),
-            News::Answer(Answer { detection: Some(detection), .. }) => {
-                *idle = self.idle_timer();
-                self.emit("gesture", &detection);
+            News::Answer(Answer { detection, prediction, .. }) => {
+                self.emit(
+                    "probabilities",
+                    &prediction.vote.iter().map(|share| share * prediction.gesture).collect::<Vec<_>>(),
+                );
+                if let Some(detection) = detection {
+                    *idle = self.idle_timer();
+                    self.emit("gesture", &detection);
+                }
             }
             News::Lost if self.kind.get() == Some(Kind::Sonar) => return Err(Trouble::ToneLost),
             News::Lost => return Err(Trouble::Silence),

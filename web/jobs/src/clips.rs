@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use handwave_engine::blob;
-use handwave_formats::{Depth, entry, excerpts::Excerpts, handwriting, write_wav};
+use handwave_formats::{Depth, entry, excerpts::Excerpts, facts::Facts, handwriting, write_wav};
 use handwave_plots::tiles::{Place, Tile};
 use handwave_signal::{clip::Clip, keep::audible};
-use handwave_study::{Hash, Recording};
+use handwave_study::{Hash, Origin, Recording};
 use handwave_wire::{
     Js,
     jobs::{Done, Excerpt},
@@ -52,6 +52,13 @@ pub fn tile(audio: &Blob, recording: &Recording, place: Place) -> Result<Done, F
         Ok(excerpts.read(recording.sample(secs.start)..recording.sample(secs.end))?)
     })?;
     Ok(Done::Tile(Tile::new(place, &samples, recording.sample_rate_hz, recording.carrier_hz)?))
+}
+
+pub fn rehearse() -> Result<Done, Failure> {
+    let tone: Vec<f32> = [0.0, 0.1, -0.1414, 0.1, 0.0, -0.1, 0.1414, -0.1].repeat(12_000);
+    let audio = blob::from_bytes(&write_wav(&tone, 48_000, Depth::Int16));
+    let recording = Facts::of(blob::decoder(&audio)?)?.recording(Hash::default(), Origin::Simulated);
+    tile(&audio, &recording, Place::over(&(0.0..2.0), recording.carrier_hz, 200))
 }
 
 pub fn sound(Excerpt { audio, recording, span }: &Excerpt) -> Result<Done, Failure> {

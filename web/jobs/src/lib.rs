@@ -35,6 +35,7 @@ async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, F
         Request::Import { files, known } => Ok(import::import(files, &known.unpack())),
         Request::Sample => lessons::sample(),
         Request::Explain { topic, model, clips } => lessons::explain(topic, &model, &clips),
+        Request::Rehearse => clips::rehearse(),
         Request::Glance(file) => import::glance(&file.0),
         Request::Tile { audio, recording, place } => clips::tile(&audio.0, &recording, place),
         Request::Sound(excerpt) => clips::sound(&excerpt),

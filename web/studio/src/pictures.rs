@@ -75,7 +75,8 @@ pub struct Pictures {
 impl Pictures {
     pub fn new(ledger: Ledger) -> Self {
         let (jobs, inner) = (StoredValue::new_local(Rc::<Jobs>::default()), StoredValue::new_local(Inner::default()));
-        jobs.read_value().warm_up();
+        let worker = jobs.get_value();
+        spawn_local(async move { drop(worker.call(Request::Rehearse, drop).await) });
         let pictures = Self { arrived: RwSignal::new(0), dropped: RwSignal::new(0), jobs, inner, ledger };
         Effect::new(move || {
             ledger.generation.track();
@@ -118,6 +119,12 @@ impl Pictures {
                 spawn_local(self.fetch(want));
             }
         }
+    }
+
+    /// Makes this tile before all others.
+    pub async fn at_once(self, want: Want) {
+        self.inner.write_value().fetching.push(key(&want));
+        self.fetch(want).await;
     }
 
     async fn audio(self, source: &Source) -> Result<Js<Blob>, Failure> {

@@ -90,8 +90,11 @@ impl Transfer {
             return ledger.notices.problem("Only the study's owner can import files into it.".into());
         }
         let long = Some(files[0].1.clone()).filter(|file| files.len() == 1 && file.size() > LONG_BYTES);
-        long.inspect(|file| self.desk.preview(file.clone()));
         self.while_busy("Importing", "Nothing was imported", async move {
+            // First, since starting the import's worker would take the cores that the picture needs.
+            if let Some(file) = long {
+                self.desk.preview(file).await;
+            }
             let known =
                 Packed::new(&ledger.study.read_untracked().tapes().map(|tape| tape.recording.clone()).collect());
             let imported = self

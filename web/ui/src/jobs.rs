@@ -37,11 +37,6 @@ impl Jobs {
         Self { on_gpu, ..Self::default() }
     }
 
-    /// Starts the worker now, so that the first job does not wait for it.
-    pub fn warm_up(&self) {
-        self.worker.borrow_mut().get_or_insert_with(|| self.start());
-    }
-
     pub async fn call(&self, request: Request, on_progress: impl Fn(Progress) + 'static) -> Result<Done, String> {
         if self.crashed.take() {
             self.worker.take();

@@ -42,6 +42,8 @@ pub enum Request {
     },
     /// Makes simulated clips, and gives them as an import.
     Sample,
+    /// Draws a made-up recording. The browser compiles code when it first runs, so the next picture comes sooner.
+    Rehearse,
     /// Guesses a recording's facts from its beginning.
     Glance(Js<File>),
     Tile {

@@ -55,6 +55,8 @@ pub enum Source {
         port: Js<MessagePort>,
         sample_rate_hz: u32,
         probe_key: Option<u32>,
+        /// Whether anyone wants its [`News::Columns`].
+        is_drawn: bool,
     },
     Simulated,
     File(Js<File>),

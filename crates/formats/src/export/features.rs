@@ -47,6 +47,8 @@ fn arrays(clip: &Clip) -> Result<Vec<Array>, ClipError> {
         Clip::Sonar { band, carrier_hz } => {
             let settings = SonarSettings::default();
             let mut sonar = Sonar::new(settings, *carrier_hz)?;
+            let values = (clip.secs() * sonar::FRAME_RATE_HZ as f32) as usize * sonar::BINS;
+            (levels, phases) = (Vec::with_capacity(values), Vec::with_capacity(values));
             for &sample in band {
                 sonar.step(sample, |frame| {
                     let per_carrier = frame.carrier_power.max(1e-20).recip();

@@ -13,7 +13,7 @@ use std::{
 
 use futures::channel::oneshot;
 use gloo::events::EventListener;
-use handwave_audio::{Alarm, Choice, Devices, Microphone};
+use handwave_audio::{Alarm, Choice, Devices, Microphone, Pace};
 use handwave_plots::scroll::{Past, Scroll};
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report};
@@ -64,6 +64,7 @@ pub struct Inner {
     frozen: Option<(Past, Scroll)>,
     /// How much nearer the hand has come, by the quickest measure.
     pub travel_m: f64,
+    pace: Pace,
     /// The rate of the last microphone that was opened, and what the browser said of it.
     pub settings: Option<(u32, wasm_bindgen::JsValue)>,
     worker: Option<Worker<Request>>,
@@ -124,6 +125,7 @@ impl Live {
             past: Past::default(),
             frozen: None,
             travel_m: 0.0,
+            pace: Pace::Smooth,
             settings: None,
             worker: None,
             microphone: None,
@@ -281,6 +283,18 @@ impl Live {
         self.send(&Request::Source { run, source: Some(source) });
     }
 
+    /// Has the microphone report at once, for as long as the calling component is shown.
+    pub fn hurry(self) {
+        let set = move |pace: Pace| {
+            self.inner.try_update_value(|inner| {
+                inner.pace = pace;
+                inner.microphone.iter().for_each(|microphone| microphone.set_pace(pace));
+            });
+        };
+        set(Pace::Quick);
+        on_cleanup(move || set(Pace::Smooth));
+    }
+
     async fn open_microphone(self, run: u32) -> Result<(), Trouble> {
         let (mut microphone, port) = Microphone::open(&self.choice.get_untracked()).await?;
         self.inner.write_value().settings = Some((microphone.sample_rate_hz(), microphone.settings()));
@@ -298,8 +312,13 @@ impl Live {
                 self.stop(Some("Stopped, because the microphone was unplugged, muted or taken by another app."))
             });
         });
-        let source =
-            Source::Microphone { port: Js(port.clone()), sample_rate_hz: microphone.sample_rate_hz(), probe_key };
+        let source = Source::Microphone {
+            port: Js(port.clone()),
+            sample_rate_hz: microphone.sample_rate_hz(),
+            probe_key,
+            is_drawn: true,
+        };
+        microphone.set_pace(self.inner.read_value().pace);
         self.inner.write_value().microphone = Some(microphone);
         self.send_with(&Request::Source { run, source: Some(source) }, js_sys::Array::of1(&port));
         self.status.set(if probe_key.is_some() { Status::Checking } else { Status::Listening });

@@ -9,12 +9,12 @@ use handwave_study::{Hash, Origin};
 use handwave_wire::{
     Js,
     jobs::Excerpt,
-    live::{News, Reply, Stage, Stream},
+    live::{News, Reply, Request, Stage, Stream},
     now_ms, reply,
 };
 use web_sys::File;
 
-use super::{Order, Run, pipeline::Pipeline};
+use super::{Run, pipeline::Pipeline};
 use crate::blob;
 
 type Failure = Box<dyn Error>;
@@ -102,8 +102,8 @@ impl Open<'_> {
     fn obey(&self) -> Option<f64> {
         loop {
             match self.run.order()? {
-                Order::Replay(secs) => return Some(secs),
-                Order::Keep(ticket, secs) => {
+                Request::Replay(secs) => return Some(secs),
+                Request::Keep { ticket, secs } => {
                     reply(&Reply::Kept { ticket, clip: self.excerpt(secs).map_err(|error| error.to_string()) })
                 }
                 _ => {}

@@ -20,6 +20,7 @@ pub async fn listen(
     port: MessagePort,
     sample_rate_hz: u32,
     probe_key: Option<u32>,
+    is_drawn: bool,
 ) -> Result<(), String> {
     let mut blocks = Blocks::new(port);
     let (channel, carrier_hz) = match probe_key {
@@ -34,6 +35,7 @@ pub async fn listen(
 
     let mut recorder = Recorder::new(run, Stream { sample_rate_hz, carrier_hz, acts: Vec::new() }, Origin::Microphone)?;
     recorder.pipeline.deaf_until_secs = if carrier_hz.is_some() { SETTLING_SECS } else { 0.0 };
+    recorder.pipeline.is_drawn = is_drawn;
     let (mut heard_at, mut clipped_at) = (0.0, f64::MIN);
     loop {
         let (channels, gap) = blocks.next().await;

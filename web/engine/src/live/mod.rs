@@ -6,7 +6,7 @@ mod networks;
 mod pipeline;
 mod simulated;
 
-use std::{cell::RefCell, ops::Range, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use futures::{
     FutureExt, StreamExt,
@@ -22,29 +22,11 @@ use wasm_bindgen_futures::spawn_local;
 
 use self::networks::Networks;
 
-/// What a running source can be told.
-enum Order {
-    Pointer {
-        right: f32,
-        toward: f32,
-        jump: bool,
-    },
-    Perform(String),
-    Mime {
-        person: u32,
-        slowness: f32,
-    },
-    Replay(f64),
-    Keep(u32, Range<f64>),
-    /// The model or the sensitivity has changed, and with it how gestures are cut.
-    Retime,
-}
-
 /// What a source has to work with.
 struct Run {
     number: u32,
     networks: Rc<Networks>,
-    orders: RefCell<UnboundedReceiver<Order>>,
+    orders: RefCell<UnboundedReceiver<Request>>,
 }
 
 impl Run {
@@ -53,7 +35,7 @@ impl Run {
     }
 
     /// The next order, if one is waiting.
-    fn order(&self) -> Option<Order> {
+    fn order(&self) -> Option<Request> {
         self.orders.borrow_mut().next().now_or_never().flatten()
     }
 
@@ -66,7 +48,7 @@ impl Run {
 }
 
 /// Ends its source when it is dropped.
-struct Running(AbortHandle, UnboundedSender<Order>);
+struct Running(AbortHandle, UnboundedSender<Request>);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -79,8 +61,8 @@ fn start(number: u32, source: Source, networks: Rc<Networks>) -> Running {
     let (task, handle) = abortable(async move {
         let run = Rc::new(Run { number, networks, orders: orders.into() });
         let listening: LocalBoxFuture<'_, Result<(), String>> = match source {
-            Source::Microphone { port, sample_rate_hz, probe_key } => {
-                microphone::listen(&run, port.0, sample_rate_hz, probe_key).boxed_local()
+            Source::Microphone { port, sample_rate_hz, probe_key, is_drawn } => {
+                microphone::listen(&run, port.0, sample_rate_hz, probe_key, is_drawn).boxed_local()
             }
             Source::Simulated => simulated::listen(&run).boxed_local(),
             Source::File(file) => file::listen(&run, file.0).boxed_local(),
@@ -105,17 +87,14 @@ pub fn serve() {
             Request::Gpu(wish) => return networks.wish(wish),
             Request::Model(bytes) => {
                 reply(&Reply::Model(networks.load(bytes)));
-                Order::Retime
+                // To a source, both only change how gestures are cut.
+                Request::Sensitivity(networks.sensitivity.get())
             }
-            Request::Pointer { right, toward, jump } => Order::Pointer { right, toward, jump },
-            Request::Perform(act) => Order::Perform(act),
-            Request::Mime { person, slowness } => Order::Mime { person, slowness },
-            Request::Replay(secs) => Order::Replay(secs),
-            Request::Keep { ticket, secs } => Order::Keep(ticket, secs),
             Request::Sensitivity(sensitivity) => {
                 networks.sensitivity.set(sensitivity);
-                Order::Retime
+                request
             }
+            order => order,
         };
         // A source that has failed takes no more orders.
         drop(running.as_ref().map(|running| running.1.unbounded_send(order)));

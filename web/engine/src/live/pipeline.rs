@@ -9,11 +9,11 @@ use handwave_study::Origin;
 use handwave_wire::{
     Js,
     jobs::Excerpt,
-    live::{LONGEST_TAKE_SECS, News, Reply, Stage, Stream},
+    live::{LONGEST_TAKE_SECS, News, Reply, Request, Stage, Stream},
     reply,
 };
 
-use super::{Order, Run};
+use super::Run;
 use crate::blob;
 
 /// Pictures and questions. Times count from the start of the source.
@@ -28,6 +28,7 @@ pub struct Pipeline {
     offset_secs: f64,
     /// Segments that start before this are the sound settling, not a hand.
     pub deaf_until_secs: f64,
+    pub is_drawn: bool,
 }
 
 impl Pipeline {
@@ -36,7 +37,16 @@ impl Pipeline {
         let listener = Self::listener(run, &stream)?;
         run.tell(News::Started(stream.clone()));
         let offset_secs = samples as f64 / f64::from(stream.sample_rate_hz);
-        Ok(Self { run: run.clone(), stream, listener, stage, samples, offset_secs, deaf_until_secs: 0.0 })
+        Ok(Self {
+            run: run.clone(),
+            stream,
+            listener,
+            stage,
+            samples,
+            offset_secs,
+            deaf_until_secs: 0.0,
+            is_drawn: true,
+        })
     }
 
     fn listener(run: &Run, stream: &Stream) -> Result<Listener, String> {
@@ -63,7 +73,8 @@ impl Pipeline {
         self.listener.push(samples, |heard| match heard {
             Heard::Glimpse(segment) => segments.push((Stage::UnderWay, segment)),
             Heard::Segment(segment) => segments.push((self.stage, segment)),
-            frame => columns.paint(&frame),
+            frame if self.is_drawn => columns.paint(&frame),
+            _ => {}
         });
         self.samples += samples.len() as u64;
         if !columns.points.is_empty() {
@@ -102,11 +113,11 @@ impl Recorder {
     }
 
     /// Carries out the orders that are waiting, and hands on those that are the source's own.
-    pub fn obey(&mut self, mut other: impl FnMut(Order)) -> Result<(), String> {
+    pub fn obey(&mut self, mut other: impl FnMut(Request)) -> Result<(), String> {
         while let Some(order) = self.pipeline.run.order() {
             match order {
-                Order::Keep(ticket, secs) => self.wanted.push((ticket, secs)),
-                Order::Retime => self.pipeline.restart()?,
+                Request::Keep { ticket, secs } => self.wanted.push((ticket, secs)),
+                Request::Sensitivity(_) => self.pipeline.restart()?,
                 order => other(order),
             }
         }

@@ -5,9 +5,12 @@ use std::rc::Rc;
 use gloo::timers::future::TimeoutFuture;
 use handwave_simulate::puppet::Puppet;
 use handwave_study::Origin;
-use handwave_wire::{live::Stream, now_ms};
+use handwave_wire::{
+    live::{Request, Stream},
+    now_ms,
+};
 
-use super::{Order, Run, pipeline::Recorder};
+use super::{Run, pipeline::Recorder};
 
 pub async fn listen(run: &Rc<Run>) -> Result<(), String> {
     let header = run.networks.header().ok_or("no model is loaded")?;
@@ -19,9 +22,9 @@ pub async fn listen(run: &Rc<Run>) -> Result<(), String> {
     loop {
         TimeoutFuture::new(12).await;
         recorder.obey(|order| match order {
-            Order::Pointer { right, toward, jump } => puppet.point(right, toward, jump),
-            Order::Perform(act) => puppet.perform(&act),
-            Order::Mime { person, slowness } => puppet.mime(person.into(), slowness),
+            Request::Pointer { right, toward, jump } => puppet.point(right, toward, jump),
+            Request::Perform(act) => puppet.perform(&act),
+            Request::Mime { person, slowness } => puppet.mime(person.into(), slowness),
             _ => {}
         })?;
         // After a long sleep the hand carries on from where it was.

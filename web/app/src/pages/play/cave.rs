@@ -41,6 +41,7 @@ fn rocks(Gate { x, middle, gap, number }: Gate) -> String {
 #[component]
 pub fn Cave() -> impl IntoView {
     let live: Live = expect_context();
+    live.hurry();
     live.want_model("gestures", |model| model.kind == Kind::Sonar);
     let fresh = |height| Game::new(now_ms().to_bits(), height);
     let (game, best) = (RwSignal::new(fresh(0.5)), RwSignal::new(Saved::get(BEST).unwrap_or(0)));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use handwave_plots::viewport::Viewport;
+use handwave_plots::viewport::{FIRST_TILE, Viewport};
 use handwave_signal::clip::LONGEST_SECS;
 use handwave_study::{Change, Cut, Hash, Id, Recording};
 use handwave_ui::browser::count;
@@ -10,7 +10,7 @@ use handwave_wire::{
     Js,
     jobs::{Done, Request},
 };
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use web_sys::File;
 
 use crate::{
@@ -134,22 +134,22 @@ impl Desk {
     }
 
     /// Shows a long recording straight from its file.
-    pub fn preview(self, file: File) {
+    pub async fn preview(self, file: File) {
         self.is_previewing.set_value(true);
         // Or the keys would settle its regions as a review.
         if self.tab.get_untracked() == Tab::Review {
             self.open(Tab::Queue);
         }
-        spawn_local(async move {
-            // If it cannot be read, the import will say why.
-            if let Ok(Done::Glanced(Some(recording))) =
-                self.pictures.jobs.get_value().call(Request::Glance(Js(file.clone())), drop).await
-                && recording.secs(recording.frames) > LONGEST_SECS.into()
-                && self.is_previewing.get_value()
-            {
-                self.open_editor(Source { recording, file: Some(file.into()) }, None, None);
-            }
-        });
+        // If it cannot be read, the import will say why.
+        if let Ok(Done::Glanced(Some(recording))) =
+            self.pictures.jobs.get_value().call(Request::Glance(Js(file.clone())), drop).await
+            && recording.secs(recording.frames) > LONGEST_SECS.into()
+        {
+            let source = Source { recording, file: Some(file.into()) };
+            // The worker draws while the page builds the editor.
+            let opening = async { self.open_editor(source.clone(), None, None) };
+            futures::join!(self.pictures.at_once((source.clone(), FIRST_TILE)), opening);
+        }
     }
 
     /// Lets the preview be edited, now that its recording is stored, or closes it if none was.
