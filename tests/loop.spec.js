@@ -1,6 +1,6 @@
 // The page's own tone, through a real sound server and a simulated room, back into the page.
 import { beginningOf, regionsOf, rejectionDb } from "./support/handwave.js";
-import { expect, exported, go, logged, press, real, status, test } from "./support/page.js";
+import { expect, exported, go, logged, press, setHidden, real, status, test } from "./support/page.js";
 
 const GESTURES = ["push", "wave", "pull", "double-tap"];
 const SILENT_DBFS = -150;
@@ -76,14 +76,7 @@ for (const [name, stop] of [
         navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
       }),
   ],
-  [
-    "hiding the tab",
-    (page) =>
-      page.evaluate(() => {
-        Object.defineProperty(document, "hidden", { value: true });
-        document.dispatchEvent(new Event("visibilitychange"));
-      }),
-  ],
+  ["hiding the tab", (page) => setHidden(page, true)],
 ]) {
   test(`${name} leaves silence and a released microphone`, async ({ visit }) => {
     const page = await visit("", { loop: {} });

@@ -14,7 +14,9 @@ export const NOISE = "../shared/recordings/noise";
 /** The rows of a folder's table, each with the full path of its file. */
 export function rowsIn(folder) {
   const [, ...lines] = fs.readFileSync(path.join(folder, "metadata.csv"), "utf8").trim().split(/\r?\n/);
-  return lines.map((line) => line.split(",")).map(([name, label, person]) => ({ file: path.join(folder, name), label, person }));
+  return lines
+    .map((line) => line.split(","))
+    .map(([name, label, person]) => ({ file: path.join(folder, name), label, person }));
 }
 
 export const rowsOf = (set) => rowsIn(real(set));
@@ -63,7 +65,10 @@ export function tapClips(count, secs) {
 
 /** Simulated gestures at 48 kHz, over and over for this long. */
 export function longRecording(secs) {
-  const [piece, file] = [fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file), path.join(scratch(), "long.wav")];
+  const [piece, file] = [
+    fs.readFileSync(simulatedStream("gestures", "--takes", 10, "--clean").file),
+    path.join(scratch(), "long.wav"),
+  ];
   if (piece.readUInt32LE(24) !== 48_000) throw new Error("the simulated stream is not at 48 kHz");
   const bytes = 2 * 48_000 * secs;
   fs.writeFileSync(file, Buffer.concat([wavHeader(bytes, 48_000, 16), Buffer.alloc(bytes, piece.subarray(44))]));

@@ -22,3 +22,10 @@ export async function run(parts) {
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
 export const median = (values) => quantile(values, 0.5);
+
+/** The milliseconds that some work takes. */
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}

@@ -1,16 +1,14 @@
 // The figures of docs/handwriting.md. The part `published` is slow.
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-import { BINARY, handwave, launch, scratch, serve } from "../support/handwave.js";
+import { handwave, launch, scratch, serve } from "../support/handwave.js";
 import { importFolder } from "../support/labeling.js";
 import { go, press } from "../support/page.js";
 import { FMKIT, someOf, trajectory } from "../support/writing.js";
 import { figure, median, quantile, run } from "./figures.js";
 
 const writersOf = (set) => [...new Set(fs.readdirSync(trajectory(set)).map((name) => name.split("_")[0]))].sort();
-const json = (command, ...args) => JSON.parse(execFileSync(command, args, { encoding: "utf8" }));
 const eer = (lines, recipe, against) =>
   100 * lines.find((it) => it.recipe === recipe && it.against.includes(against)).eer;
 const verify = (folder, ...options) =>

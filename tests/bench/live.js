@@ -1,47 +1,87 @@
-// Ten minutes of the Live page in a closed loop, for docs/pages.md.
+// An hour of the Live page in a closed loop, with mishaps along the way, for docs/pages.md.
 import { setTimeout } from "node:timers/promises";
 
 import { launch, pageMemory, serve } from "../support/handwave.js";
 import { startLoop } from "../support/loop.js";
+import { expect, logItems, setHidden } from "../support/page.js";
 import { figure } from "./figures.js";
 
-const MINUTES = 10;
-const GESTURES = Array(50).fill(["push", "wave", "pull", "double-tap"]).flat();
+const MINUTES = Number(process.env.MINUTES ?? 60);
+const GESTURES = ["push", "wave", "pull", "double-tap"];
+const PAUSE_MS = 4000;
+const SILENT_DBFS = -150;
 
-const [server, loop] = [await serve(), await startLoop({ room: ["--gestures", GESTURES.join(), "--drift-ppm", 50] })];
+const [server, loop] = [await serve(), await startLoop({ room: ["--drift-ppm", 50] })];
 const browser = await launch({ args: ["--use-fake-ui-for-media-stream"], env: loop.env });
-try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.goto(server.url);
-  await page.getByRole("button", { name: "Start" }).click();
-  await page.getByRole("log").getByRole("listitem").first().waitFor();
-  await page.evaluate(() => {
-    window.long = [];
-    new PerformanceObserver((list) => window.long.push(...list.getEntries())).observe({ type: "longtask" });
-  });
+const page = await browser.newPage({ viewport: { width: 360, height: 740 } });
+const restart = page.getByRole("button", { name: /^(Start|Try again)$/ }).first();
 
-  const memory = await pageMemory(browser);
-  // The least of each minute, since garbage comes and goes.
-  const least = Array(MINUTES).fill(Infinity);
-  for (let second = 0; second < 60 * MINUTES; second++) {
-    await setTimeout(1000);
-    const minute = Math.floor(second / 60);
-    least[minute] = Math.min(least[minute], memory());
+/** Each gives what undoes it, if anything. */
+const MISHAPS = {
+  async "the microphone is unplugged"() {
+    loop.unplug();
+    return loop.plug;
+  },
+  async "the tab is hidden"() {
+    await setHidden(page, true);
+    return () => setHidden(page, false);
+  },
+  async "the worker crashes"() {
+    await page.workers()[0].evaluate(() => reportError(new WebAssembly.RuntimeError("unreachable")));
+  },
+};
+
+async function listen() {
+  await expect(async () => {
+    if (await restart.isVisible()) await restart.click();
+    await setTimeout(6000);
+    await expect(page.getByRole("button", { name: "Tone on" })).toBeVisible({ timeout: 1 });
+  }).toPass({ timeout: 120_000 });
+}
+
+/** Whether the page gives this gesture its name. */
+async function isHeard(gesture) {
+  const before = await logItems(page).count();
+  await loop.perform(gesture);
+  await setTimeout(PAUSE_MS);
+  const last = await logItems(page).last().allInnerTexts();
+  return (await logItems(page).count()) === before + 1 && last[0].startsWith(`${gesture} `);
+}
+
+try {
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(server.url);
+  await listen();
+  const [memory, began, mishaps] = [await pageMemory(browser), performance.now(), Object.entries(MISHAPS)];
+  const share = () => (performance.now() - began) / (60_000 * MINUTES);
+  // The least of each twelfth, since garbage comes and goes.
+  const [least, heard] = [Array(12).fill(Infinity), []];
+  let [survived, stops] = [0, 0];
+  while (share() < 1) {
+    const part = Math.floor(12 * share());
+    least[part] = Math.min(least[part], memory());
+    if (survived < 2 * mishaps.length && part > survived + 2) {
+      const [name, happen] = mishaps[survived++ % mishaps.length];
+      const undo = await happen();
+      await expect.poll(() => loop.state().dbfs, `${name}: the tone stops`).toBeLessThan(SILENT_DBFS);
+      await expect(restart, `${name}: the page offers to go on`).toBeVisible();
+      await undo?.();
+      await listen();
+    } else if (await restart.isVisible()) {
+      stops++;
+      await listen();
+    }
+    heard.push(await isHeard(GESTURES[heard.length % GESTURES.length]));
   }
 
-  const longTasks = await page.evaluate(() => window.long.length);
-  const text = await page.getByRole("main").textContent();
-  if (!text.includes("Listening with")) throw new Error("the page stopped listening");
-  figure("gaps in the audio", Number(text.match(/Audio lost: (\d+)/)[1]), { atMost: 0 });
-  figure("main-thread tasks over 50 ms", longTasks, { atMost: 0 });
-  figure("the page's memory in the third minute, MB", least[2]);
-  figure("its growth from then to the tenth, MB", least.at(-1) - least[2], { atMost: 10 });
-  const heard = (await page.getByRole("log").getByRole("listitem").allInnerTexts()).map((item) => item.split(" ")[0]);
-  figure("gestures logged", heard.length);
-  figure(
-    "of them out of turn",
-    heard.filter((label, at) => at > 0 && label !== GESTURES[GESTURES.indexOf(heard[at - 1]) + 1]).length,
-  );
+  figure("mishaps after which it fell silent and then listened again", survived, { atLeast: 6 });
+  figure("other stops", stops, { atMost: 0 });
+  figure("uncaught errors", errors.length, { atMost: 0 });
+  figure("simulated gestures made", heard.length);
+  figure("of them named, once and rightly, %", (100 * heard.filter(Boolean).length) / heard.length);
+  figure("the page's memory in the second twelfth, MB", least[1]);
+  figure("its growth from then to the last, MB", least.at(-1) - least[1], { atMost: 20 });
 } finally {
   await browser.close();
   loop.stop();

@@ -124,7 +124,8 @@ export async function timeFirstPicture(page, file) {
     const isDrawn = (canvas) => canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
     window.first = new Promise((done) =>
       addEventListener("drop", async ({ timeStamp }) => {
-        while (!isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']"))) await new Promise(requestAnimationFrame);
+        while (!isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']")))
+          await new Promise(requestAnimationFrame);
         done({ ms: performance.now() - timeStamp, isImporting: document.body.textContent.includes("Importing") });
       }),
     );

@@ -162,3 +162,10 @@ export async function tickOnly(page, names) {
     await box.setChecked(names.includes(await box.evaluate((input) => input.nextElementSibling.textContent)));
   }
 }
+
+/** A headless browser's tab is never hidden by itself. */
+export const setHidden = (page, value) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, value);

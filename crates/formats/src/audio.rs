@@ -19,7 +19,8 @@ use crate::wav::Mended;
 pub const EXTENSIONS: [&str; 8] = ["wav", "wave", "flac", "mp3", "ogg", "oga", "m4a", "aac"];
 /// A lossy codec needs this many samples before its output is right again after a seek.
 const WARM_UP: u64 = 16_384;
-const MAX_CHANNELS: usize = 32;
+/// As many as the decoder has positions for.
+const MAX_CHANNELS: usize = 26;
 /// Floating-point files may go past full scale, but not so far that their squares overflow.
 const MAX_SAMPLE: f32 = 1e5;
 
@@ -50,6 +51,9 @@ impl From<Error> for AudioError {
             Error::IoError(error) => Self::Io(error),
             Error::Unsupported(what) if what.contains("probe") => Self::NotAudio,
             Error::Unsupported(what) => Self::Unsupported(what.into()),
+            Error::DecodeError(what) if what.contains("channel count") => {
+                Self::Unsupported(format!("no channels, or more than {MAX_CHANNELS}"))
+            }
             other => Self::Damaged(other.to_string()),
         }
     }

@@ -197,6 +197,7 @@ impl Folder for Zip {
         let mut archive = lock(&self.archive);
         let file = archive.by_index(self.place(name)?)?;
         let (size, mut bytes) = (file.size(), Vec::new());
+        bytes.try_reserve_exact(size.min(MAX_UNPACKED_BYTES) as usize + 1).map_err(io::Error::from)?;
         // The stated size may be a lie, so the reading is bounded too.
         if size > MAX_UNPACKED_BYTES || file.take(size + 1).read_to_end(&mut bytes)? as u64 > size {
             return Err(Cause::Other(format!(

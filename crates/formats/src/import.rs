@@ -1,7 +1,10 @@
 //! From files to what a study takes in.
 
 use handwave_signal::clip::{ClipError, LONGEST_SECS};
-use handwave_study::{Event, Found, FoundClip, FoundLabel, Hash, How, Label, Layer, Origin, Recording};
+use handwave_study::{
+    Event, Found, FoundClip, FoundLabel, Hash, How, Label, Layer, Origin, Recording,
+    access::{MAX_NAME_BYTES, MAX_NOTE_BYTES},
+};
 use rayon::prelude::*;
 
 use crate::{
@@ -63,7 +66,7 @@ impl Import {
         for (batch, entries) in listing.entries.chunks(at_once).enumerate() {
             on_progress((batch * at_once) as f32 / listing.entries.len() as f32);
             for (entry, result) in entries.iter().zip(entries.par_iter().map(read).collect::<Vec<_>>()) {
-                match result.in_file(&entry.file) {
+                match result.and_then(|read| check_texts(entry).map(|()| read)).in_file(&entry.file) {
                     Ok((recording, is_lossy)) => {
                         import.audio.extend(is_lossy.map(|_| (recording.hash, entry.file.clone())));
                         import.lossy.extend(
@@ -136,6 +139,22 @@ fn read_recording(folder: &dyn Folder, entry: &Entry) -> Result<(Recording, bool
     }
     let hash = Hash::of(folder.open(&entry.file)?)?;
     Ok((facts.recording(hash, if entry.simulated { Origin::Simulated } else { named }), is_lossy))
+}
+
+/// A server, and the study's own archive, would refuse longer ones later.
+fn check_texts(entry: &Entry) -> Result<(), Cause> {
+    let voters = entry.marks.iter().flat_map(|mark| &mark.votes).map(|vote| match &vote.layer {
+        Layer::Imported(name) | Layer::Model(name) => name,
+        _ => "",
+    });
+    let mut names = [entry.original_name(), &entry.participant, &entry.sitting].into_iter().chain(voters);
+    if names.any(|name| name.len() > MAX_NAME_BYTES) {
+        Err(Cause::Other(format!("a name is longer than {MAX_NAME_BYTES} bytes")))
+    } else if entry.marks.iter().any(|mark| mark.note.len() > MAX_NOTE_BYTES) {
+        Err(Cause::Other(format!("its note is longer than {MAX_NOTE_BYTES} bytes")))
+    } else {
+        Ok(())
+    }
 }
 
 fn labels(mark: &Mark) -> Result<Vec<FoundLabel>, String> {

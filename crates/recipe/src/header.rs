@@ -56,6 +56,8 @@ pub struct Summary {
 }
 
 impl Header {
+    pub const MAX_LABELS: usize = 1000;
+
     pub fn kind(&self) -> Kind {
         self.recipe.kind()
     }
@@ -96,7 +98,7 @@ impl Header {
         if let Front::Bands(bands) = &self.recipe.front {
             check_setting("span_secs", bands.span_secs, 0.02..=10.0)?;
         }
-        check_setting("labels", self.labels.len(), 1..=1000)?;
+        check_setting("labels", self.labels.len(), 1..=Self::MAX_LABELS)?;
         let holds_examples = !matches!(self.recipe.classifier, Classifier::Networks { .. });
         check_setting("templates", self.templates.len(), if holds_examples { 1..=100_000 } else { 0..=0 })?;
         self.templates.iter().try_for_each(|&class| check_setting("templates", class, 0..=self.outputs() - 1))?;

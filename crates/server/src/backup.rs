@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use futures::{StreamExt, TryStreamExt, stream};
 use handwave_formats::{export::Sink, folder::Folder};
 use handwave_study::{Hash, Id, log};
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Failure, Hub, journal::digest, links::Row, objects::key};
 
 const MANIFEST: &str = "handwave-backup.json";
+/// Most of a file's time goes to waiting for the disk or for S3.
+const FILES_AT_ONCE: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -125,19 +128,8 @@ impl Hub {
                 .await?;
         }
         locked.commit().await?;
-        for (hash, ..) in &saved.files {
-            let (name, hash) = (format!("{study}/files/{hash}"), hash.parse()?);
-            if !self.objects.has(&key(study, hash)).await? {
-                if Hash::of(backup.open(&name)?)? != hash {
-                    return Err(Failure::malformed(format!("{name} is damaged")));
-                }
-                let mut file = self.objects.spool(0)?;
-                io::copy(&mut backup.open(&name)?, &mut file)?;
-                self.store_file(study, hash, file)
-                    .await
-                    .or_else(|failure| if failure == Failure::Erased { Ok(()) } else { Err(failure) })?;
-            }
-        }
+        let files = stream::iter(&saved.files).map(Ok);
+        files.try_for_each_concurrent(FILES_AT_ONCE, |(hash, ..)| self.restore_file(study, hash, backup)).await?;
 
         let mut locked = self.lock(study).await?;
         log::decode(&events).try_for_each(|event| event.map(|event| locked.salvage(event)))?;
@@ -160,6 +152,20 @@ impl Hub {
         locked.commit().await?;
         self.evict(Some(study));
         Ok(())
+    }
+
+    async fn restore_file(&self, study: Id, hash: &str, backup: &dyn Folder) -> Result<(), Failure> {
+        let (name, hash) = (format!("{study}/files/{hash}"), hash.parse()?);
+        if self.objects.has(&key(study, hash)).await? {
+            return Ok(());
+        } else if Hash::of(backup.open(&name)?)? != hash {
+            return Err(Failure::malformed(format!("{name} is damaged")));
+        }
+        let mut file = self.objects.spool(0)?;
+        io::copy(&mut backup.open(&name)?, &mut file)?;
+        self.store_file(study, hash, file)
+            .await
+            .or_else(|failure| if failure == Failure::Erased { Ok(()) } else { Err(failure) })
     }
 
     /// Puts a file whose row has been written, and takes it away again if that row has been erased meanwhile.

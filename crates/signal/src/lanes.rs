@@ -54,7 +54,11 @@ pub fn sum(values: &[f32]) -> f32 {
 
 /// The least and the greatest of some values.
 pub fn range(values: &[f32]) -> [f32; 2] {
-    [fold(values, f32::MAX, f32x4::fast_min), fold(values, f32::MIN, f32x4::fast_max)]
+    [fold(values, f32::MAX, f32x4::fast_min), most(values)]
+}
+
+pub fn most(values: &[f32]) -> f32 {
+    fold(values, f32::MIN, f32x4::fast_max)
 }
 
 /// The greatest size among some values; 0 if there are none.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Change, Classes, Cut, Event, How, Id, Layer, Origin, Study, Verdict, Viewer};
 
-const MAX_NOTE_BYTES: usize = 10_000;
-const MAX_NAME_BYTES: usize = 1000;
+pub const MAX_NOTE_BYTES: usize = 10_000;
+pub const MAX_NAME_BYTES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

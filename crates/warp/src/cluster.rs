@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-use handwave_signal::quantile;
+use handwave_signal::{
+    lanes::{greater, lesser, most, widest},
+    quantile,
+};
 
 const DAMPING: f32 = 0.8;
 const MAX_ROUNDS: usize = 400;
@@ -25,38 +28,10 @@ pub fn affinity_propagation(distances: &[f32], count: usize, reluctance: f32) ->
     let (mut responsibility, mut availability) = (vec![0.0; count * count], vec![0.0; count * count]);
     let (mut exemplars, mut unchanged) = (Vec::new(), 0);
     for _ in 0..MAX_ROUNDS {
-        let mut support = vec![0.0; count];
-        for item in 0..count {
-            let row = item * count..(item + 1) * count;
-            let (similarities, availability) = (&similarities[row.clone()], &availability[row.clone()]);
-            let (mut best, mut first, mut second) = (0, f32::MIN, f32::MIN);
-            for (candidate, value) in
-                similarities.iter().zip(availability).map(|(s, a): (&f32, &f32)| s + a).enumerate()
-            {
-                if value > first {
-                    (best, first, second) = (candidate, value, first);
-                } else if value > second {
-                    second = value;
-                }
-            }
-            for (candidate, value) in responsibility[row].iter_mut().enumerate() {
-                *value = DAMPING * *value
-                    + (1.0 - DAMPING) * (similarities[candidate] - if candidate == best { second } else { first });
-                support[candidate] += if candidate == item { *value } else { f32::max(*value, 0.0) };
-            }
-        }
-        for (item, (row, responsibility)) in
-            availability.chunks_exact_mut(count).zip(responsibility.chunks_exact(count)).enumerate()
-        {
-            for (candidate, (value, &own)) in row.iter_mut().zip(responsibility).enumerate() {
-                let new = if candidate == item {
-                    support[candidate] - own
-                } else {
-                    f32::min(support[candidate] - own.max(0.0), 0.0)
-                };
-                *value = DAMPING * *value + (1.0 - DAMPING) * new;
-            }
-        }
+        widest(
+            #[inline(always)]
+            || exchange(&similarities, &mut responsibility, &mut availability, count),
+        );
         let now: Vec<usize> = (0..count)
             .filter(|item| responsibility[item * (count + 1)] + availability[item * (count + 1)] > 0.0)
             .collect();
@@ -74,6 +49,39 @@ pub fn affinity_propagation(distances: &[f32], count: usize, reluctance: f32) ->
         *numbers.entry(nearest).or_insert(next)
     };
     (0..count).map(cluster).collect()
+}
+
+/// One round of messages. An item's own place in its row is mended afterwards, so that the loops have no branches.
+#[inline(always)]
+fn exchange(similarities: &[f32], responsibility: &mut [f32], availability: &mut [f32], count: usize) {
+    let damped = |old: f32, new: f32| DAMPING * old + (1.0 - DAMPING) * new;
+    let (mut support, mut offers) = (vec![0.0; count], vec![0.0; count]);
+    let rows = similarities
+        .chunks_exact(count)
+        .zip(availability.chunks_exact(count))
+        .zip(responsibility.chunks_exact_mut(count));
+    for (item, ((similarities, availability), row)) in rows.enumerate() {
+        offers.iter_mut().zip(similarities.iter().zip(availability)).for_each(|(offer, (s, a))| *offer = s + a);
+        let first = most(&offers);
+        let best = offers.iter().position(|&offer| offer == first).unwrap_or(0);
+        offers[best] = f32::MIN;
+        let of_best = damped(row[best], similarities[best] - most(&offers));
+        row.iter_mut().zip(similarities).for_each(|(value, similarity)| *value = damped(*value, similarity - first));
+        row[best] = of_best;
+        let own = support[item] + row[item];
+        support.iter_mut().zip(&*row).for_each(|(support, &value)| *support += greater(0.0, value));
+        support[item] = own;
+    }
+    for (item, (row, responsibility)) in
+        availability.chunks_exact_mut(count).zip(responsibility.chunks_exact(count)).enumerate()
+    {
+        let own = damped(row[item], support[item] - responsibility[item]);
+        for ((value, &theirs), support) in row.iter_mut().zip(responsibility).zip(&support) {
+            // The constant keeps what fades from becoming a slow subnormal number.
+            *value = damped(*value, lesser(-1e-20, support - greater(0.0, theirs)));
+        }
+        row[item] = own;
+    }
 }
 
 /// Agreement between clusters and labels, counted over pairs of items. Each is 1 for a perfect match.

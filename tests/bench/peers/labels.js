@@ -49,14 +49,19 @@ function stft(front, [frames, bins], rateHz, carrierHz) {
 function mel(front, [frames, bands], rateHz) {
   // At 48 kHz the window is a little over 2048, and folding it spares the peer a transform of 4096.
   const [length, size] = [Math.floor(front.window_secs * rateHz), 2048];
-  const transform = transformer(Float64Array.from({ length }, (_, n) => Math.sin((Math.PI * (n + 0.5)) / length) ** 2), size);
+  const transform = transformer(
+    Float64Array.from({ length }, (_, n) => Math.sin((Math.PI * (n + 0.5)) / length) ** 2),
+    size,
+  );
   const top = 15 + (27 * Math.log(front.high_hz / 1000)) / Math.log(6.4);
   const hz = (mel) => (mel < 15 ? (200 * mel) / 3 : 1000 * 6.4 ** ((mel - 15) / 27));
   const filters = Array.from({ length: bands }, (_, band) => {
     const [low, centre, high] = [0, 1, 2].map((edge) => (hz((top * (band + edge)) / (bands + 1)) * size) / rateHz);
     const [rise, fall] = [Math.max(1, centre - low), Math.max(1, high - centre)];
     const [first, end] = [Math.max(0, Math.ceil(centre - rise)), Math.min(size / 2 + 1, Math.ceil(centre + fall))];
-    const weights = Float64Array.from({ length: end - first }, (_, at) => first + at - centre).map((off) => 1 - Math.abs(off) / (off < 0 ? rise : fall));
+    const weights = Float64Array.from({ length: end - first }, (_, at) => first + at - centre).map(
+      (off) => 1 - Math.abs(off) / (off < 0 ? rise : fall),
+    );
     const sum = weights.reduce((sum, weight) => sum + weight);
     return { first, weights: weights.map((weight) => weight / sum) };
   });

@@ -39,7 +39,10 @@ export async function time(backend) {
   const [{ batch, learning_rate: rate }, learner] = [model.recipe.training, network(model, true)];
   learner.compile({ optimizer: tf.train.sgd(rate), loss: "categoricalCrossentropy" });
   const inputs = tf.tensor(input, [1, ...model.shape]).tile([batch, 1, 1, 1]);
-  const targets = tf.oneHot(Array.from({ length: batch }, (_, at) => at % model.outputs), model.outputs);
+  const targets = tf.oneHot(
+    Array.from({ length: batch }, (_, at) => at % model.outputs),
+    model.outputs,
+  );
   await learner.trainOnBatch(inputs, targets);
   const began = performance.now();
   await learner.trainOnBatch(inputs, targets);

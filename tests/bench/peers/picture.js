@@ -8,7 +8,9 @@ export async function time(rendering) {
   const plugins = [Spectrogram.create({ rendering, fftSamples: 4096, noverlap: 4096 - 480, ...band })];
   const surfer = WaveSurfer.create({ container: "main", sampleRate: 48_000, minPxPerSec: innerWidth / 20, plugins });
   const isDrawn = (canvas) =>
-    !canvas.closest(".canvases, .progress") && canvas.width > 10 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
+    !canvas.closest(".canvases, .progress") &&
+    canvas.width > 10 &&
+    canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
   const began = performance.now();
   surfer.loadBlob(document.querySelector("input").files[0]);
   while (![...surfer.getWrapper().querySelectorAll("canvas")].some(isDrawn)) await new Promise(requestAnimationFrame);

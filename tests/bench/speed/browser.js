@@ -9,8 +9,8 @@ import { startLoop } from "../../support/loop.js";
 import { go, press, recordAnswers, tickOnly } from "../../support/page.js";
 import { serveFiles } from "../../support/static.js";
 import { longRecording, real, retune, rowsIn, rowsOf, tapClips } from "../datasets.js";
-import { figure, median } from "../figures.js";
-import { agree, PEERS, python, race, timed } from "./race.js";
+import { figure, median, timed } from "../figures.js";
+import { agree, PEERS, python, race } from "./race.js";
 
 const VIEWPORT = { width: 1440, height: 900 };
 
@@ -29,11 +29,10 @@ async function withPeers(use) {
     const page = await browser.newPage({ viewport: VIEWPORT });
     await page.goto(server.url);
     const call = (module, name, ...args) =>
-      page.evaluate(async ([url, name, args]) => (await import(url))[name](...args), [
-        `./peers/${module}.js`,
-        name,
-        args,
-      ]);
+      page.evaluate(
+        async ([url, name, args]) => (await import(url))[name](...args),
+        [`./peers/${module}.js`, name, args],
+      );
     await use({ folder, page, call });
   } finally {
     await browser.close();
@@ -70,13 +69,7 @@ export async function labels() {
   const onBin = (from, to) => retune(from, to, { carrierHz: 19_000, newCarrierHz: carrierHz, newRateHz: 44_100 });
   const taps = tapClips(120, 0.85);
   for (const [recipe, dataset, rows, place, carrier] of [
-    [
-      "ensemble-paper",
-      real("digits"),
-      digits.filter((_, at) => at % 32 === 1),
-      onBin,
-      carrierHz,
-    ],
+    ["ensemble-paper", real("digits"), digits.filter((_, at) => at % 32 === 1), onBin, carrierHz],
     ["mel-cnn-paper", taps, rowsIn(taps), fs.copyFileSync],
   ])
     await withPeers(async ({ folder, call }) => {
@@ -173,8 +166,8 @@ export async function listening() {
     const measure = async (page) => {
       await press(page, "Start");
       await setTimeout(6000);
-// The browser optimises code once it has run for a while.
-await wave(10);
+      // The browser optimises code once it has run for a while.
+      await wave(10);
       const session = await page.context().browser().newBrowserCDPSession();
       const { processInfo } = await session.send("SystemInfo.getProcessInfo");
       const pages = processInfo.filter((it) => it.type === "renderer").map((it) => it.id);
@@ -184,13 +177,17 @@ await wave(10);
         const secs = (await timed(act)) / 1000;
         const [after, more] = await state();
         const share = (isCounted) =>
-          Object.keys(before).reduce((sum, it) => sum + (isCounted(it) ? (after[it] ?? before[it]) - before[it] : 0), 0) / secs;
+          Object.keys(before).reduce(
+            (sum, it) => sum + (isCounted(it) ? (after[it] ?? before[it]) - before[it] : 0),
+            0,
+          ) / secs;
         return { all: share(() => true), worker: share((it) => it.includes("Worker")), rate: (more - answers) / secs };
       };
       const rest = await over(() => setTimeout(1000 * SECS));
       const busy = await over(() => wave(SECS));
       if (busy.rate < 3) throw new Error(`there were only ${busy.rate} answers a second`);
-      const atTen = (part) => 100 * (rest[part] + ((busy[part] - rest[part]) * (10 - rest.rate)) / (busy.rate - rest.rate));
+      const atTen = (part) =>
+        100 * (rest[part] + ((busy[part] - rest[part]) * (10 - rest.rate)) / (busy.rate - rest.rate));
       figure(`${name}: answers a second while waving`, busy.rate);
       figure(`${name}: the page's process at rest, % of a core`, 100 * rest.all);
       figure(`${name}: while waving, %`, 100 * busy.all);

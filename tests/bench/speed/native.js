@@ -6,8 +6,8 @@ import path from "node:path";
 import { BINARY, handwave, scratch } from "../../support/handwave.js";
 import { FMKIT, trajectory } from "../../support/writing.js";
 import { datasetOf, real, rowsOf, tapClips } from "../datasets.js";
-import { figure, median } from "../figures.js";
-import { agree, python, race, timed } from "./race.js";
+import { figure, median, timed } from "../figures.js";
+import { agree, python, race } from "./race.js";
 
 const timings = (...args) =>
   JSON.parse(execFileSync(path.join(path.dirname(BINARY), "examples/timings"), args, { maxBuffer: 1 << 28 }));

@@ -14,13 +14,6 @@ export function python(script, ...args) {
   return JSON.parse(execFileSync(path.join(PEERS, "python/bin/python"), command, options));
 }
 
-/** The milliseconds that some work takes. */
-export async function timed(work) {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
-
 /**
  * Each side gives its own milliseconds. The first is Handwave, and `atLeast` is its target against the second; any
  * further sides are only reported.

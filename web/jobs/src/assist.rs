@@ -68,6 +68,7 @@ fn digest_of(excerpt: &Excerpt) -> Result<Digest, Failure> {
 }
 
 pub fn digest(clips: &[Excerpt]) -> Done {
+    blob::expect(clips.iter().map(|clip| &clip.audio.0));
     let digest = |excerpt| {
         let digest = digest_of(excerpt).unwrap_or_else(|cause| match cause.downcast_ref() {
             Some(ClipError::Silent | ClipError::TooShort { .. }) => {

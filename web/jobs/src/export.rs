@@ -35,6 +35,7 @@ impl Write for Pieces<'_> {
 pub fn export(pages: &[Js<Uint8Array>], audio: Vec<(Hash, Js<Blob>)>, wanted: Wanted) -> Result<Done, Failure> {
     let bytes: Vec<u8> = pages.iter().flat_map(|page| page.0.to_vec()).collect();
     let events: Vec<Event> = log::decode(&bytes).collect::<Result<_, _>>()?;
+    blob::expect(audio.iter().map(|(_, audio)| &audio.0));
     let (study, audio): (Study, HashMap<_, _>) = (events.iter().cloned().collect(), audio.into_iter().collect());
     let open = |hash| match audio.get(&hash) {
         Some(Js(audio)) => Ok(Box::new(blob::reader(audio)) as Box<dyn Source>),

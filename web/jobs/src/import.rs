@@ -11,7 +11,7 @@ use handwave_formats::{
     import::Import,
     names::has_ending,
 };
-use handwave_study::{Hash, Origin, Recording};
+use handwave_study::{Hash, Origin, Recording, queue::natural};
 use handwave_wire::{
     Js, Packed, describe,
     jobs::{Done, Imported},
@@ -64,6 +64,10 @@ pub fn import(files: Vec<(String, Js<File>)>, known: &[Recording]) -> Done {
             gathered.imported.problems.push(format!("{name}: two files have this name, and only one was imported"));
         }
     }
+    // Tables mostly list their files as people count them.
+    let mut in_order: Vec<(&String, &File)> = loose.iter().collect();
+    in_order.sort_by_cached_key(|(name, _)| natural(name));
+    blob::expect(in_order.into_iter().map(|(_, file)| file.as_ref()));
     let chosen = Chosen { names: loose.keys().cloned().collect(), files: SendWrapper::new(loose) };
     if !chosen.names.is_empty() {
         gathered.add(&chosen, &chosen.names[0], known, |name| Ok(chosen.files[name].clone().into()));

@@ -12,6 +12,7 @@ mod writers;
 
 use std::error::Error;
 
+use handwave_engine::blob;
 use handwave_recognize::Device;
 use handwave_wire::{
     jobs::{Done, Reply, Request},
@@ -27,7 +28,9 @@ fn tell_share(done: f32) {
 
 /// Does one job and sends its replies. `device` may be the reason why there is none.
 pub async fn answer(request: Request, device: Result<&Device, &str>) {
-    reply(&Reply::Done(work(request, device).await.map(Box::new).map_err(|error| error.to_string())));
+    let done = work(request, device).await;
+    blob::expect([]);
+    reply(&Reply::Done(done.map(Box::new).map_err(|error| error.to_string())));
 }
 
 async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, Failure> {

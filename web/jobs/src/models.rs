@@ -27,6 +27,7 @@ pub fn tell(progress: Progress) {
 
 /// The clips that can be used, and what a reader of any result should know of them.
 pub fn examples(clips: &[Labelled]) -> Result<(Vec<Example>, Vec<String>), Failure> {
+    blob::expect(clips.iter().map(|clip| &clip.excerpt.audio.0));
     let (mut examples, mut unusable) = (Vec::new(), Vec::new());
     for (number, Labelled { excerpt, label, participant, sitting }) in (1..).zip(clips) {
         let (name, recording) =
@@ -85,6 +86,7 @@ fn report_file(
 
 pub fn predict(model: &Js<Blob>, clips: &[Excerpt]) -> Result<Done, Failure> {
     let runner = load(model)?.on(&Device::flex());
+    blob::expect(clips.iter().map(|clip| &clip.audio.0));
     let answer = |excerpt: &Excerpt| {
         let (label, confidence) = runner.predict(&clips::cut(excerpt).ok()?.1).ok()?.best();
         Some((runner.header().labels[label].clone(), confidence.clamp(0.0, 1.0)))

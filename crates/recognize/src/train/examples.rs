@@ -12,6 +12,8 @@ use crate::{Model, features, templates::Matcher};
 const MEASURED_EACH: usize = 10;
 /// A motion is likelier no gesture once it is this many times further from every example than they are from their own kind.
 const REACH: f32 = 1.5;
+/// A card names this many pairs of labels that are too alike: all that ten labels have.
+const MOST_NAMED: usize = 45;
 
 /// Each example's input, as a file will hold it.
 fn templates(recipe: &Recipe, examples: &[&Example]) -> Result<Vec<Vec<f32>>, SignalError> {
@@ -52,14 +54,16 @@ fn measure(model: &mut Model) {
     let templates: Vec<Vec<f32>> = chosen.iter().map(|&index| model.templates[index].clone()).collect();
     let (count, distances) = (chosen.len(), between(&header.recipe, &templates));
     let class = |item: usize| header.templates[chosen[item]];
-    let nearest = |item: usize, wanted: usize| {
-        (0..count)
-            .filter(|&other| other != item && class(other) == wanted)
-            .map(|other| distances[item * count + other])
-            .reduce(f32::min)
+    let nearest = |item: usize| {
+        let mut least = vec![None::<f32>; header.labels.len()];
+        for (other, &distance) in
+            distances[item * count..][..count].iter().enumerate().filter(|(other, _)| *other != item)
+        {
+            least[class(other)] = Some(least[class(other)].map_or(distance, |least| least.min(distance)));
+        }
+        least
     };
-    let by_class: Vec<Vec<Option<f32>>> =
-        (0..count).map(|item| (0..header.labels.len()).map(|wanted| nearest(item, wanted)).collect()).collect();
+    let by_class: Vec<Vec<Option<f32>>> = (0..count).map(nearest).collect();
 
     let mut own: Vec<f32> = (0..count).filter_map(|item| by_class[item][class(item)]).collect();
     let foreign = |item: usize| {
@@ -86,13 +90,15 @@ fn measure(model: &mut Model) {
         let own = by_class[item][class(item)].unwrap_or(0.5 * spread);
         by_class[item][other].is_some_and(|distance| distance < 1.05 * own)
     };
-    let mut too_alike = Vec::new();
-    for (a, b) in (0..header.labels.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-        let theirs = || (0..count).filter(|&item| class(item) == a || class(item) == b);
-        if 3 * theirs().filter(|&item| confused(item, a + b - class(item))).count() >= theirs().count() {
-            too_alike.push([a, b].map(|class| header.labels[class].clone()));
-        }
-    }
+    let members: Vec<Vec<usize>> =
+        (0..header.labels.len()).map(|own| (0..count).filter(|&item| class(item) == own).collect()).collect();
+    let are_alike = |&[a, b]: &[usize; 2]| {
+        let theirs = members[a].iter().chain(&members[b]);
+        3 * theirs.filter(|&&item| confused(item, a + b - class(item))).count() >= members[a].len() + members[b].len()
+    };
+    let pairs = (0..header.labels.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+    let too_alike =
+        pairs.filter(are_alike).take(MOST_NAMED).map(|pair| pair.map(|class| header.labels[class].clone())).collect();
     (model.header.reach, model.header.card.too_alike) = (reach, too_alike);
 }
 

@@ -40,6 +40,8 @@ pub enum TrainError {
     NoClips,
     #[error("every clip is labelled {0:?}; training needs at least two labels")]
     OneLabel(String),
+    #[error("the clips have {0} labels, and a model can have {most} labels", most = Header::MAX_LABELS)]
+    ManyLabels(usize),
     #[error("the recipe {recipe} is for {wanted} signals, and these clips are {found}")]
     WrongKind { recipe: String, wanted: Kind, found: Kind },
     #[error("the model has no label {0:?}")]
@@ -87,6 +89,9 @@ pub async fn train(
         return Err(TrainError::OneLabel(only.into()));
     }
     let background = labels.remove(BACKGROUND);
+    if labels.len() > Header::MAX_LABELS {
+        return Err(TrainError::ManyLabels(labels.len()));
+    }
     let header = Header {
         labels: labels.into_iter().map(String::from).collect(),
         background,
