@@ -108,7 +108,7 @@ async function commands() {
         timeout,
         encoding: "utf8",
         stdio: ["ignore", "ignore", "pipe"],
- maxBuffer: 1 << 28,
+        maxBuffer: 1 << 28,
       });
       report(
         name,

@@ -13,7 +13,7 @@ const clips = simulatedClips("--set", "taps", "--people", 1, "--takes", 2, "--ra
 fs.copyFileSync(path.join(clips, "Pad", fs.readdirSync(path.join(clips, "Pad"))[0]), at("clip.wav"));
 const answers = {};
 for (const [name, ...options] of [
-  ["network", "--recipe", "mlp-time", "--set", "members.0.layers.0.dense=8"],
+  ["network", "--recipe", "mel-cnn-paper", "--set", "front.bands=16", "--set", "members.0.layers.4.dense=16"],
   ["examples", "--recipe", "teach", "--set", "front.frames=8"],
 ]) {
   handwave("train", clips, "--out", at(`${name}.safetensors`), "--about", "Simulated taps.", ...options);

@@ -53,9 +53,11 @@ pub fn scales(samples: &[f32], sample_rate_hz: u32) -> Vec<Panel> {
     let (mut density, mut frames) = (Density::new(sample_rate_hz, sample_rate_hz as usize / 50, 500), Vec::new());
     let bin_hz = density.bin_hz();
     density.push(samples, |frame, _| frames.push(frame.to_vec()));
-    let sums: Vec<f32> = (0..density.bins()).map(|bin| frames.iter().map(|frame| frame[bin]).sum()).collect();
-    let middle_hz = bin_hz * sums.iter().enumerate().map(|(bin, power)| bin as f32 * power).sum::<f32>()
-        / sums.iter().sum::<f32>().max(1e-30);
+    // The centroid of the amplitudes at the tap itself. That of all the power would be the room's rumble.
+    let amplitude = |frame: &[f32]| frame.iter().map(|power| power.sqrt()).sum::<f32>();
+    let tap = frames.iter().max_by(|a, b| amplitude(a).total_cmp(&amplitude(b))).map_or(&[][..], Vec::as_slice);
+    let middle_hz =
+        bin_hz * (0..).zip(tap).map(|(bin, power)| bin as f32 * power.sqrt()).sum::<f32>() / amplitude(tap).max(1e-30);
 
     let panel = |title: &str, hz_at: &dyn Fn(f32) -> f32| {
         let bins: Vec<usize> =

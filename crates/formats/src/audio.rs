@@ -167,7 +167,11 @@ impl<'a> Decoder<'a> {
             };
             if self.unpack_plain(&packet.data) {
                 self.tick = packet.pts.get();
-                return self.check_block();
+                return if self.codec.codec_params().codec == CODEC_ID_PCM_S16LE {
+                    Ok(true)
+                } else {
+                    self.check_block()
+                };
             }
             let audio = match self.codec.decode(&packet).map_err(AudioError::from) {
                 Ok(audio) if audio.is_empty() => continue,

@@ -41,7 +41,7 @@ impl Facts {
 
     /// A guess from the first seconds and the header, for showing a long recording before it has been read.
     pub fn glance(decoder: Decoder<'_>) -> Result<Option<Self>, AudioError> {
-        let (Some(frames), mut left) = (decoder.stated_frames(), 10 * decoder.sample_rate_hz() as usize) else {
+        let (Some(frames), mut left) = (decoder.stated_frames(), 5 * decoder.sample_rate_hz() as usize) else {
             return Ok(None);
         };
         let facts = Self::while_reading(decoder, |block| {

@@ -68,7 +68,8 @@ enum Step {
 pub(crate) trait Weights {
     fn product(&mut self, index: usize, input: Tensor<2>) -> Tensor<2>;
 
-    fn bias(&self, index: usize) -> Tensor<2>;
+    /// What is left of the layer once its product has been pooled.
+    fn bias(&mut self, index: usize, product: Tensor<2>) -> Tensor<2>;
 
     fn dropout(&mut self, _share: f32, input: Tensor<2>) -> Tensor<2> {
         input
@@ -81,8 +82,8 @@ impl Weights for &[[Tensor<2>; 2]] {
         input.matmul(self[index][0].clone())
     }
 
-    fn bias(&self, index: usize) -> Tensor<2> {
-        self[index][1].clone()
+    fn bias(&mut self, index: usize, product: Tensor<2>) -> Tensor<2> {
+        product + self[index][1].clone()
     }
 }
 
@@ -208,13 +209,7 @@ impl Plan {
 impl Step {
     fn apply(&self, x: Tensor<2>, weights: &mut impl Weights) -> Tensor<2> {
         match *self {
-            Step::Max(1) => x,
-            // Burn's own maximum goes value by value, and these three steps go by whole registers.
-            Step::Max(blocks) => x
-                .chunk(blocks, 0)
-                .into_iter()
-                .reduce(|most, next| relu(next - most.clone()) + most)
-                .expect("there are blocks"),
+            Step::Max(blocks) => greatest(x, blocks),
             Step::Mean(blocks) => {
                 let [rows, columns] = x.dims();
                 x.reshape([blocks, rows / blocks * columns]).mean_dim(0).reshape([rows / blocks, columns])
@@ -225,7 +220,7 @@ impl Step {
             Step::Gather { ref places, shape, .. } => x.select(0, Tensor::clone(places)).reshape(shape),
             Step::Reshape(shape) => x.reshape(shape),
             Step::Product(index) => weights.product(index, x),
-            Step::Bias(index) => x + weights.bias(index),
+            Step::Bias(index) => weights.bias(index, x),
             Step::Relu => relu(x),
             Step::MeanAndMax(shape) => {
                 let x = x.reshape(shape);
@@ -233,6 +228,17 @@ impl Step {
             }
             Step::Dropout(share) => weights.dropout(share, x),
         }
+    }
+}
+
+/// The greatest of so many blocks of rows. By halves where it can, since each cut costs its gradient a whole copy.
+fn greatest(x: Tensor<2>, blocks: usize) -> Tensor<2> {
+    let parts = if blocks.is_multiple_of(2) { 2 } else { blocks };
+    // Burn's own maximum goes value by value, and these three steps go by whole registers.
+    let greater = |most: Tensor<2>, next: Tensor<2>| relu(next - most.clone()) + most;
+    match blocks {
+        1 => x,
+        _ => greatest(x.chunk(parts, 0).into_iter().reduce(greater).expect("there are parts"), blocks / parts),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds the sonar tone in a recording that does not state it.
 
+use std::cell::Cell;
+
 use crate::{MIN_SONAR_RATE_HZ, SignalError, baseband::PASS_HZ, check_rate, power_to_db, quantile, stft::Density};
 
 /// Tones are looked for from here up to 24 kHz. Published methods go as low as 16 kHz.
@@ -10,11 +12,14 @@ const LEAST_MARGIN_DB: f32 = 15.0;
 /// A carrier holds at least this share of the power above 4 kHz. Talk and rumble lie mostly below.
 const LEAST_SHARE: f64 = 0.02;
 const FRAME_RATE_HZ: u32 = 12;
+/// A tone is steady, so after the first second one frame stands for this many.
+const SPARSE: u32 = 3;
 
 /// Averages a recording's spectrum as it streams by, and then names its tone.
 pub struct CarrierFinder {
     density: Density,
     sum: Vec<f64>,
+    frames: Cell<u32>,
     sample_rate_hz: u32,
 }
 
@@ -23,14 +28,24 @@ impl CarrierFinder {
         check_rate(sample_rate_hz)?;
         let window_len = (sample_rate_hz.div_ceil(FRAME_RATE_HZ) as usize).next_power_of_two();
         let density = Density::new(sample_rate_hz, window_len, FRAME_RATE_HZ);
-        Ok(Self { sum: vec![0.0; density.bins()], density, sample_rate_hz })
+        Ok(Self { sum: vec![0.0; density.bins()], frames: Cell::default(), density, sample_rate_hz })
     }
 
     /// Takes a block of any length. Does not allocate.
     pub fn push(&mut self, samples: &[f32]) {
         if self.sample_rate_hz >= MIN_SONAR_RATE_HZ {
-            self.density.push(samples, |frame, _| {
-                self.sum.iter_mut().zip(frame).for_each(|(sum, &bin)| *sum += f64::from(bin));
+            let weight = || match self.frames.get() {
+                ..=FRAME_RATE_HZ => 1,
+                frame if frame.is_multiple_of(SPARSE) => SPARSE,
+                _ => 0,
+            };
+            let is_wanted = || {
+                self.frames.update(|frames| frames.wrapping_add(1));
+                weight() > 0
+            };
+            self.density.push_some(samples, is_wanted, |frame, _| {
+                let weight = f64::from(weight());
+                self.sum.iter_mut().zip(frame).for_each(|(sum, &bin)| *sum += weight * f64::from(bin));
             });
         }
     }

@@ -116,7 +116,17 @@ impl Density {
 
     /// Takes a block of any length and lends out each finished frame, and the samples that it
     /// was made from. Does not allocate.
-    pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&[f32], &[f32])) {
+    pub fn push(&mut self, samples: &[f32], on_frame: impl FnMut(&[f32], &[f32])) {
+        self.push_some(samples, || true, on_frame);
+    }
+
+    /// The same for those frames that `is_wanted`, which is asked before each.
+    pub fn push_some(
+        &mut self,
+        samples: &[f32],
+        mut is_wanted: impl FnMut() -> bool,
+        mut on_frame: impl FnMut(&[f32], &[f32]),
+    ) {
         widest(
             #[inline(always)]
             || {
@@ -124,6 +134,9 @@ impl Density {
                     samples,
                     #[inline(always)]
                     |window| {
+                        if !is_wanted() {
+                            return;
+                        }
                         let len = self.window.len().min(self.input.len());
                         for ((out, sample), weight) in self.input.iter_mut().zip(window.samples).zip(&self.window) {
                             *out = sample * weight;

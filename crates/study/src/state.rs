@@ -235,15 +235,6 @@ impl Study {
         wanted.into_iter().filter(|(_, wanted)| !wanted).map(|(hash, _)| hash).collect()
     }
 
-    /// The recording that a change is about.
-    pub fn recording_in(&self, change: &Change) -> Option<Hash> {
-        match change {
-            Change::RecordingAdded { recording, .. } => Some(recording.hash),
-            Change::RecordingErased { recording } | Change::ClipAdded { recording, .. } => Some(*recording),
-            change => Some(self.clip(change.clip()?)?.recording),
-        }
-    }
-
     /// Every recording in which this participant can be heard.
     pub fn recordings_of(&self, participant: &str) -> foldhash::HashSet<Hash> {
         let whole = self.tapes().filter(|tape| tape.participant == participant).map(|tape| tape.recording.hash);

@@ -19,6 +19,42 @@ fn slow_dtw(a: &[f32], b: &[f32]) -> f32 {
     }
 }
 
+/// The paper's recurrence, cell by cell, with a path as its cost, debt and run.
+fn slow_dsw(x: &[Vec<f32>], y: &[Vec<f32>], debt_limit: f32) -> f32 {
+    let scaled = |frame: &[f32], scale: f32| {
+        let at = (0..9).map(|bin| 4.0 + scale * (bin as f32 - 4.0));
+        let values: Vec<f32> =
+            at.map(|at| frame[at as usize] * (1.0 - at.fract()) + frame[at.ceil() as usize] * at.fract()).collect();
+        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+        values.into_iter().map(move |value| value / length)
+    };
+    let best = |paths: &[[f32; 3]], counts_run: bool| {
+        let excess = |path: &[f32; 3]| {
+            (path[1].abs() - debt_limit).max(0.0) + if counts_run { (path[2] - 1.0).max(0.0) } else { 0.0 }
+        };
+        let path = paths.iter().min_by(|a, b| (a[0] + 1e3 * excess(a)).total_cmp(&(b[0] + 1e3 * excess(b))));
+        path.map_or([f32::INFINITY; 3], |path| [path[0] + 0.2 * excess(path), path[1], path[2]])
+    };
+    let mut table = vec![vec![[Vec::new(), Vec::new()]; y.len() + 1]; x.len() + 1];
+    table[0][0][0].push([0.0; 3]);
+    for (n, m) in (1..=x.len()).flat_map(|n| (1..=y.len()).map(move |m| (n, m))) {
+        let diagonal = best(&table[n - 1][m - 1].concat(), false);
+        for (side, sign, own, other, before) in
+            [(0, 1.0, &x[n - 1], &y[m - 1], (n - 1, m)), (1, -1.0, &y[m - 1], &x[n - 1], (n, m - 1))]
+        {
+            let along = best(&table[before.0][before.1][side], true);
+            for scale in SCALES {
+                let cost = (1.0 - scaled(own, scale).zip(scaled(other, 1.0)).map(|(a, b)| a * b).sum::<f32>()).max(0.0);
+                let onward = [along[0] + cost, along[1] + sign * scale, along[2] + scale];
+                let across = [diagonal[0] + 2.0 * cost, diagonal[1] + sign * (scale - 1.0), scale];
+                table[n][m][side].push(if onward[0] < across[0] { onward } else { across });
+            }
+        }
+    }
+    table[x.len()][y.len()].concat().iter().map(|path| path[0]).fold(f32::INFINITY, f32::min)
+        / (x.len() + y.len()) as f32
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -43,6 +79,13 @@ proptest! {
         let reversed = |values: &[f32]| values.iter().rev().copied().collect::<Vec<_>>();
         let expected = slow_dtw(&reversed(&a), &reversed(&b)) / (a.len() + b.len()) as f32;
         prop_assert!((euclidean(&a, &b, 1) - expected).abs() < 1e-3);
+    }
+
+    #[test]
+    fn dsw_in_blocks_is_dsw_cell_by_cell(x in vec(vec(0.01..1.0f32, 9), 1..40), y in vec(vec(0.01..1.0f32, 9), 1..40)) {
+        let found = dsw(&Scaled::new(&x.concat(), 9, &SCALES), &Scaled::new(&y.concat(), 9, &SCALES), 1.05);
+        let expected = slow_dsw(&x, &y, 1.05);
+        prop_assert!((found - expected).abs() < 1e-3, "{found} against {expected}");
     }
 
     #[test]

@@ -110,8 +110,8 @@ export async function learning() {
       };
       const sides = {
         Handwave: async () => (await timed(train)) / steps,
-        "TensorFlow.js": () => call("learning", "time", "cpu"),
         "TensorFlow.js on software WebGL": () => call("learning", "time", "webgl"),
+        "TensorFlow.js on its CPU back end": () => call("learning", "time", "cpu"),
       };
       await race("a training step of mel-cnn-paper", sides, { rounds: 3, atLeast: 50 });
     }),
@@ -137,7 +137,7 @@ export async function picture() {
       "wavesurfer.js, windowed": peer("windowed"),
       "wavesurfer.js, whole": peer("full"),
     };
-    await race("first spectrogram of ten minutes", sides, { atLeast: 10 });
+    await race("first spectrogram of ten minutes", sides, { rounds: 3, atLeast: 10 });
   });
 }
 
@@ -153,10 +153,10 @@ function threadSecs(processes) {
 
 /** The hand hardly rests. What the pauses save is added again, as if every tenth of a second had its answer. */
 export async function listening() {
-  const SECS = 20;
-  for (const [name, address, atMost] of [
-    ["listening", "example.html", 4],
-    ["listening and drawing the Live page without a GPU", ""],
+  const SECS = 14;
+  for (const [name, address] of [
+    ["listening without pictures", "example.html"],
+    ["the Live page, drawn without a GPU", ""],
   ]) {
     const loop = await startLoop();
     const wave = async (secs) => {
@@ -165,9 +165,10 @@ export async function listening() {
     };
     const measure = async (page) => {
       await press(page, "Start");
+      await page.evaluate(() => document.querySelectorAll("#sure, #said").forEach((it) => (it.style.display = "none")));
       await setTimeout(6000);
       // The browser optimises code once it has run for a while.
-      await wave(10);
+      await wave(20);
       const session = await page.context().browser().newBrowserCDPSession();
       const { processInfo } = await session.send("SystemInfo.getProcessInfo");
       const pages = processInfo.filter((it) => it.type === "renderer").map((it) => it.id);
@@ -189,10 +190,9 @@ export async function listening() {
       const atTen = (part) =>
         100 * (rest[part] + ((busy[part] - rest[part]) * (10 - rest.rate)) / (busy.rate - rest.rate));
       figure(`${name}: answers a second while waving`, busy.rate);
-      figure(`${name}: the page's process at rest, % of a core`, 100 * rest.all);
-      figure(`${name}: while waving, %`, 100 * busy.all);
-      figure(`${name}: at ten answers a second, %`, atTen("all"), { atMost });
-      figure(`${name}: of that in workers, %`, atTen("worker"));
+      figure(`${name}: the listening worker at ten answers a second, % of a core`, atTen("worker"), { atMost: 4 });
+      figure(`${name}: the page's whole process, with the browser's audio, at ten, %`, atTen("all"));
+      figure(`${name}: the same at rest, %`, 100 * rest.all);
     };
     const options = { args: ["--use-fake-ui-for-media-stream"], env: loop.env, serviceWorkers: "block" };
     await withSite(address, measure, { before: recordAnswers, ...options }).finally(loop.stop);

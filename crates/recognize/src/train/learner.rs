@@ -36,10 +36,17 @@ impl Parameter {
     }
 }
 
-/// Batch norm's learnt scale, and its running mean and variance once it has seen a batch.
+/// Batch norm's learnt scale, and a mean and a variance: the running ones, and those of the batch under way.
 struct Norm {
     scale: Parameter,
     running: Option<[Tensor<2>; 2]>,
+    batch: Option<[Tensor<2>; 2]>,
+}
+
+/// The gain and the offset that batch norm comes to. The gain is never negative, so it may follow a max pool.
+fn folded(scale: Tensor<2>, bias: Tensor<2>, [mean, variance]: [Tensor<2>; 2]) -> [Tensor<2>; 2] {
+    let gain = scale.abs() / (variance + EPSILON).sqrt();
+    [gain.clone(), bias - mean * gain]
 }
 
 struct Layer {
@@ -58,19 +65,24 @@ impl Weights for Layers {
     fn product(&mut self, index: usize, input: Tensor<2>) -> Tensor<2> {
         let Layer { weight, norm, .. } = &mut self.layers[index];
         let product = input.matmul(weight.value.clone());
-        let Some(norm) = norm else { return product };
-        // Written out, since Burn's own batch norm would transpose these rows several times.
-        let mean = product.clone().mean_dim(0);
-        let centred = product - mean.clone();
-        let variance = (centred.clone() * centred.clone()).mean_dim(0);
-        let now = [mean, variance.clone()].map(Tensor::without_autodiff);
-        let before = norm.running.take().unwrap_or_else(|| now.clone());
-        norm.running = Some([0, 1].map(|part| before[part].clone() * (1.0 - MOMENTUM) + now[part].clone() * MOMENTUM));
-        centred * (norm.scale.value.clone() / (variance + EPSILON).sqrt())
+        if let Some(norm) = norm {
+            // Written out, since Burn's own batch norm would transpose these rows several times.
+            let mean = product.clone().mean_dim(0);
+            let variance = relu((product.clone() * product.clone()).mean_dim(0) - mean.clone() * mean.clone());
+            let now = norm.batch.insert([mean, variance]).clone().map(Tensor::without_autodiff);
+            let before = norm.running.take().unwrap_or_else(|| now.clone());
+            norm.running =
+                Some([0, 1].map(|part| before[part].clone() * (1.0 - MOMENTUM) + now[part].clone() * MOMENTUM));
+        }
+        product
     }
 
-    fn bias(&self, index: usize) -> Tensor<2> {
-        self.layers[index].bias.value.clone()
+    fn bias(&mut self, index: usize, product: Tensor<2>) -> Tensor<2> {
+        let Layer { bias, norm, .. } = &mut self.layers[index];
+        let Some(Norm { scale, batch, .. }) = norm else { return product + bias.value.clone() };
+        let [gain, offset] =
+            folded(scale.value.clone(), bias.value.clone(), batch.take().expect("the product came first"));
+        product * gain + offset
     }
 
     fn dropout(&mut self, share: f32, input: Tensor<2>) -> Tensor<2> {
@@ -117,8 +129,11 @@ impl Learner {
                 ]
             };
             let [weight, bias] = learnt.map_or_else(fresh, |learnt| learnt[index].tensors(device)).map(Parameter::new);
-            let norm = (affine.normalised && learnt.is_none())
-                .then(|| Norm { scale: Parameter::new(row(1.0)), running: None });
+            let norm = (affine.normalised && learnt.is_none()).then(|| Norm {
+                scale: Parameter::new(row(1.0)),
+                running: None,
+                batch: None,
+            });
             Layer { weight, bias, norm }
         });
         let layers = layers.collect();
@@ -194,9 +209,9 @@ impl Learner {
         let mut layers = Vec::new();
         for Layer { weight, bias, norm } in self.layers.layers {
             let (mut weight, mut bias) = (weight.value.without_autodiff(), bias.value.without_autodiff());
-            if let Some(Norm { scale, running: Some([mean, variance]) }) = norm {
-                let gain = scale.value.without_autodiff() / (variance + EPSILON).sqrt();
-                (weight, bias) = (weight * gain.clone(), bias - mean * gain);
+            if let Some(Norm { scale, running: Some(running), .. }) = norm {
+                let [gain, offset] = folded(scale.value.without_autodiff(), bias, running);
+                (weight, bias) = (weight * gain, offset);
             }
             let (weights, bias) = (read(weight).await?, read(bias).await?);
             let largest = |output: usize| {

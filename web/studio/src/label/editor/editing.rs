@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use gloo::timers::future::TimeoutFuture;
 use handwave_plots::viewport::{FIRST_TILE, Viewport};
 use handwave_signal::clip::LONGEST_SECS;
 use handwave_study::{Change, Cut, Hash, Id, Recording};
@@ -19,6 +20,8 @@ use crate::{
 };
 
 const FIRST_VIEW_SECS: f64 = 20.0;
+/// Time for the page to show a tile that has arrived.
+const PAINTING_MS: u32 = 100;
 const NUDGE_SECS: f64 = 0.01;
 
 pub const KEYS: [Binding<Editing>; 23] = [
@@ -149,6 +152,7 @@ impl Desk {
             // The worker draws while the page builds the editor.
             let opening = async { self.open_editor(source.clone(), None, None) };
             futures::join!(self.pictures.at_once((source.clone(), FIRST_TILE)), opening);
+            TimeoutFuture::new(PAINTING_MS).await;
         }
     }
 
