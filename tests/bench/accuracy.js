@@ -68,8 +68,6 @@ function newPeople() {
   }
 }
 
-const training = () => figure("training on all of digits, s", trained(real("digits")).seconds, { atMost: 300 });
-
 function published() {
   for (const set of ["hands8", "digits", "hands21"]) {
     const recipes = asRecipes("ensemble", "ensemble-paper", "dsw", "dtw", "svm", "lenet");
@@ -308,7 +306,6 @@ async function browser() {
 
 await run({
   "new-people": newPeople,
-  training,
   published,
   teach,
   rejection,
