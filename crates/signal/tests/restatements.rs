@@ -109,7 +109,7 @@ proptest! {
         let mut frames = Vec::new();
         Mel::new(settings, rate).unwrap().push(&samples, |frame| frames.push(frame.power.to_vec()));
         let len = (0.016 * rate as f32).round() as usize;
-        let (window, bins) = (&samples[3 * rate as usize / 200..][..len], len.next_power_of_two());
+        let (window, bins) = (&samples[3 * rate as usize / 200..][..len], (len * 9 / 10).next_power_of_two());
         let density = |bin: usize| {
             let amplitude = dft(window.iter().map(|&sample| f64::from(sample).into()), bin as f64 / bins as f64);
             2.0 * amplitude.norm_sqr() / (1.5 * f64::from(rate) / len as f64)
