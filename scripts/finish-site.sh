@@ -27,8 +27,9 @@ if command -v wasm-opt >/dev/null; then
   for name in handwave-app engine jobs studio join embed; do
     file=${name}_bg.wasm
     cp "$site/$file" "$made/$file"
-    if_changed "$made/$file" wasm-opt -O1 --strip-debug --strip-producers --enable-simd --enable-bulk-memory \
-      --enable-nontrapping-float-to-int -o "$made/$file.small" "$made/$file"
+    # Functions with like names compress better side by side. Higher levels inline, which compresses worse.
+    if_changed "$made/$file" wasm-opt -O1 --reorder-functions-by-name --strip-debug --strip-producers \
+      --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int -o "$made/$file.small" "$made/$file"
     cp "$made/$file.small" "$site/$file"
   done
 else

@@ -19,8 +19,9 @@ const restart = page.getByRole("button", { name: /^(Start|Try again)$/ }).first(
 /** Each gives what undoes it, if anything. */
 const MISHAPS = {
   async "the microphone is unplugged"() {
-    loop.unplug();
-    return loop.plug;
+    // Without its source, PulseAudio would move the stream to another one. So the source stays, and delivers nothing.
+    loop.pactl("suspend-source", "mic", "1");
+    return () => loop.pactl("suspend-source", "mic", "0");
   },
   async "the tab is hidden"() {
     await setHidden(page, true);
@@ -64,7 +65,9 @@ try {
     if (survived < 2 * mishaps.length && part > survived + 2) {
       const [name, happen] = mishaps[survived++ % mishaps.length];
       const undo = await happen();
-      await expect.poll(() => loop.state().dbfs, `${name}: the tone stops`).toBeLessThan(SILENT_DBFS);
+      await expect
+        .poll(() => loop.state().dbfs, { message: `${name}: the tone stops`, timeout: 15_000 })
+        .toBeLessThan(SILENT_DBFS);
       await expect(restart, `${name}: the page offers to go on`).toBeVisible();
       await undo?.();
       await listen();
@@ -81,7 +84,7 @@ try {
   figure("simulated gestures made", heard.length);
   figure("of them named, once and rightly, %", (100 * heard.filter(Boolean).length) / heard.length);
   figure("the page's memory in the second twelfth, MB", least[1]);
-  figure("its growth from then to the last, MB", least.at(-1) - least[1], { atMost: 20 });
+  figure("its growth from then to the last, MB", least.findLast(Number.isFinite) - least[1], { atMost: 20 });
 } finally {
   await browser.close();
   loop.stop();

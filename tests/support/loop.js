@@ -9,10 +9,6 @@ import { expect } from "@playwright/test";
 import { scratch } from "./handwave.js";
 
 const ROOM = process.env.HANDWAVE_ROOM ?? "target/release/examples/room";
-const MICROPHONE = [
-  "module-remap-source",
-  "master=air.monitor source_name=mic source_properties=device.description=Microphone",
-];
 
 /**
  * Starts a private sound server. `room` holds the arguments of crates/cli/examples/room.rs. A lossy
@@ -41,7 +37,7 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
     `module-native-protocol-unix auth-anonymous=1 socket=${folder}/socket`,
     `module-null-sink sink_name=speaker rate=48000 channels=1 format=float32le sink_properties=device.description=${speakerName}`,
     `module-null-sink sink_name=air rate=${microphoneRate} channels=${channels} format=float32le`,
-    MICROPHONE.join(" "),
+    "module-remap-source master=air.monitor source_name=mic source_properties=device.description=Microphone",
   ];
   run(
     "pulseaudio",
@@ -79,8 +75,6 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
     state: () => states.at(-1),
     /** Has the simulated hand do a gesture now. */
     perform: (gesture) => fs.promises.writeFile(orders, gesture),
-    unplug: () => pactl("unload-module", MICROPHONE[0]),
-    plug: () => (pactl("load-module", ...MICROPHONE), pactl("set-default-source", "mic")),
     loudestDbfs: () => Math.max(...states.map((state) => state.dbfs)),
     /** How many programs have the microphone open. */
     listeners: () => pactl("list", "source-outputs").match(/application\.name = "Chrom/g)?.length ?? 0,
