@@ -7,7 +7,7 @@ mod sonar;
 
 pub(crate) use bands::Spectrogram;
 use handwave_motion::{Signal, outline::Outline};
-use handwave_recipe::{Classifier, Front, Recipe};
+use handwave_recipe::{Classifier, Front, Recipe, View};
 use handwave_signal::{SignalError, clip::Clip};
 pub(crate) use published::focus as published_focus;
 
@@ -33,7 +33,7 @@ pub(crate) fn inputs(clip: &Clip, recipe: &Recipe) -> Result<Vec<Vec<f32>>, Sign
             vec![frames; views.len().max(1)]
         }
         (Front::PaperMel(settings), Clip::Scratch { .. }) => {
-            let picture = published::mel(clip, settings)?;
+            let picture = published::mel(clip, settings, views.clone().any(|view| view != View::Magnitude))?;
             views.map(|view| published::mel_view(&picture, settings.bands, view)).collect()
         }
         (Front::Outline(settings), Clip::Handwriting { rows, secs }) => {

@@ -139,14 +139,18 @@ fn slaney_hz(mel: f32) -> f32 {
 }
 
 /// By frame and band: the 80 dB under the peak, as 0 to 1.
-pub(super) fn mel(clip: &Clip, settings: &PaperMel) -> Result<Vec<f32>, SignalError> {
+///
+/// What `is_summed` needs its sound placed exactly, as the defaults do. Convolutions do as well with the quicker [`focus`].
+pub(super) fn mel(clip: &Clip, settings: &PaperMel, is_summed: bool) -> Result<Vec<f32>, SignalError> {
     let Clip::Scratch { samples, sample_rate_hz } = clip else { return Err(SignalError::Setting("front")) };
     check_rate(*sample_rate_hz)?;
     let (rate, frames) =
         (*sample_rate_hz as f32, if settings.fit == Fit::Pad { 2 * settings.frames } else { settings.frames });
+    let span_secs = frames as f32 / settings.frame_rate_hz as f32;
     let secs = match settings.fit {
         Fit::Stretch => 0.0..clip.secs(),
-        Fit::Crop | Fit::Pad => focus(clip, frames as f32 / settings.frame_rate_hz as f32)?,
+        _ if is_summed => Spectrogram::usual(clip)?.focus(span_secs).secs,
+        _ => focus(clip, span_secs)?,
     };
     let window = (settings.window_secs * rate) as isize;
     let centred = (secs.start * rate) as isize - window / 2..(secs.end * rate) as isize + window / 2 + 1;
