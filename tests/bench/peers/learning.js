@@ -1,4 +1,5 @@
-// In the page: training steps in TensorFlow.js. Its wasm back end cannot train convolutions.
+// In the page: training steps in TensorFlow.js. Its wasm back end cannot train convolutions, and its CPU back end is
+// slower than WebGL in software.
 import { largestDifference, loadClip, loadModel, loadScript } from "./model.js";
 
 await loadScript("node_modules/@tensorflow/tfjs/dist/tf.min.js");
@@ -34,8 +35,8 @@ export async function prepare(clips) {
 }
 
 /** The milliseconds of one step, after one that is not counted. */
-export async function time(backend) {
-  if (!(await tf.setBackend(backend))) throw new Error(`TensorFlow.js has no back end ${backend} here`);
+export async function time() {
+  if (!(await tf.setBackend("webgl"))) throw new Error("this browser has no WebGL, even in software");
   const [{ batch, learning_rate: rate }, learner] = [model.recipe.training, network(model, true)];
   learner.compile({ optimizer: tf.train.sgd(rate), loss: "categoricalCrossentropy" });
   const inputs = tf.tensor(input, [1, ...model.shape]).tile([batch, 1, 1, 1]);

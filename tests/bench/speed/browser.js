@@ -110,8 +110,7 @@ export async function learning() {
       };
       const sides = {
         Handwave: async () => (await timed(train)) / steps,
-        "TensorFlow.js on software WebGL": () => call("learning", "time", "webgl"),
-        "TensorFlow.js on its CPU back end": () => call("learning", "time", "cpu"),
+        "TensorFlow.js on software WebGL": () => call("learning", "time"),
       };
       await race("a training step of mel-cnn-paper", sides, { rounds: 3, atLeast: 50 });
     }),
@@ -121,10 +120,10 @@ export async function learning() {
 export async function picture() {
   const file = longRecording(600);
   await withPeers(async ({ page, call }) => {
-    const peer = (rendering) => async () => {
+    const peer = async () => {
       await page.reload();
       await page.locator("input").setInputFiles(file);
-      return call("picture", "time", rendering);
+      return call("picture", "time");
     };
     const own = async (page) => {
       await page.getByText("No clips yet").waitFor();
@@ -134,10 +133,9 @@ export async function picture() {
     };
     const sides = {
       Handwave: () => withSite("#label", own),
-      "wavesurfer.js, windowed": peer("windowed"),
-      "wavesurfer.js, whole": peer("full"),
+      "wavesurfer.js, windowed": peer,
     };
-    await race("first spectrogram of ten minutes", sides, { rounds: 3, atLeast: 10 });
+    await race("first spectrogram of ten minutes", sides, { atLeast: 10 });
   });
 }
 
