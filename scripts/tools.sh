@@ -10,9 +10,9 @@ fail() {
   exit 1
 }
 
-# Rust with its wasm target, Trunk, and the wasm-bindgen that matches the lock file.
+# Rust with its wasm target.
 need_rust() {
-  if [ -x "$toolchain/bin/rustc" ] && [ -x "$toolchain/bin/trunk" ]; then
+  if [ -x "$toolchain/bin/rustc" ]; then
     :
   elif command -v micromamba >/dev/null; then
     echo "Installing Rust, Trunk and Binaryen into $toolchain" >&2
@@ -21,18 +21,25 @@ need_rust() {
       rust=1.96 rust-std-wasm32-unknown-unknown=1.96 trunk=0.21.14 binaryen >&2
   elif command -v rustup >/dev/null; then
     rustup target list --installed | grep -q wasm32-unknown-unknown || rustup target add wasm32-unknown-unknown
-    command -v trunk >/dev/null || cargo install trunk --version 0.21.14 --locked --debug --root "$toolchain"
   else
     fail "building needs rustup (https://rustup.rs) or micromamba, and neither is installed"
   fi
-  local version
-  version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"$/\1/p')
-  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
-    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug --force --root "$toolchain"
-  fi
 }
 
-# The browsers, the sound server and the services that the tests start, and the npm packages that drive and lint them.
+need_trunk() {
+  command -v trunk >/dev/null || cargo install trunk --version 0.21.14 --locked --debug --root "$toolchain"
+}
+
+install_packages() {
+  [ $# -gt 0 ] || return 0
+  command -v apt-get >/dev/null || fail "the tests need these, which are not installed: $*"
+  local root=()
+  [ "$(id -u)" = 0 ] || root=(sudo)
+  "${root[@]}" apt-get update -qq >&2
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# The browsers, the sound server and the proxy that the browser tests start, and the npm packages that drive them.
 need_browser() {
   local missing=()
   command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
@@ -42,23 +49,24 @@ need_browser() {
   command -v npm >/dev/null || missing+=(nodejs npm)
   command -v caddy >/dev/null || missing+=(caddy)
   command -v pkill >/dev/null || missing+=(procps)
+  install_packages "${missing[@]}"
+  need_npm
+}
+
+# What the server's tests start beside it: PostgreSQL, an S3 server, and a clock that can be set.
+need_services() {
+  local missing=()
   [ -n "${POSTGRES:-}" ] || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
   compgen -G '/usr/lib/*/faketime/libfaketimeMT.so.1' >/dev/null || missing+=(libfaketime)
-  if [ ${#missing[@]} -gt 0 ]; then
-    command -v apt-get >/dev/null || fail "the tests need these, which are not installed: ${missing[*]}"
-    local root=()
-    [ "$(id -u)" = 0 ] || root=(sudo)
-    "${root[@]}" apt-get update -qq >&2
-    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
-  fi
+  install_packages "${missing[@]}"
+  POSTGRES=${POSTGRES:-$(compgen -G '/usr/lib/postgresql/*/bin' | tail -1)}
   FAKETIME_LIBRARY=$(compgen -G '/usr/lib/*/faketime/libfaketimeMT.so.1' | head -1)
   WEED=${WEED:-$(command -v weed || echo "$cache/seaweedfs/bin/weed")}
-  export FAKETIME_LIBRARY WEED
+  export POSTGRES FAKETIME_LIBRARY WEED
   if [ ! -x "$WEED" ]; then
     command -v micromamba >/dev/null || fail "the tests need SeaweedFS as an S3 server: put weed on PATH, or install micromamba"
     micromamba create --yes --quiet --prefix "$cache/seaweedfs" --channel conda-forge seaweedfs=4.18 >&2
   fi
-  need_npm
 }
 
 need_npm() {

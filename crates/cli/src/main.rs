@@ -7,6 +7,7 @@ mod output;
 mod place;
 mod recipes;
 mod reports;
+mod site;
 
 use std::process::ExitCode;
 

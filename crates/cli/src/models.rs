@@ -4,9 +4,11 @@ use std::{fs::File, io::Read, path::Path};
 
 use anyhow::Context;
 use handwave_recognize::Model;
-use include_dir::{Dir, include_dir};
+use rust_embed::Embed;
 
-static SHIPPED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../public/models");
+#[derive(Embed)]
+#[folder = "../../public/models"]
+struct Shipped;
 
 /// The help for every MODEL argument.
 pub const HELP: &str = "A model file, or a shipped model: gestures, digits or taps";
@@ -14,8 +16,8 @@ pub const HELP: &str = "A model file, or a shipped model: gestures, digits or ta
 /// A file wins over a shipped model of the same name; a folder, such as a data set called `digits`, does not.
 pub fn load(model: &Path) -> anyhow::Result<Model> {
     let name = || model.display().to_string();
-    if let Some(shipped) = SHIPPED.get_file(format!("{}.safetensors", name())).filter(|_| !model.is_file()) {
-        return Model::from_bytes(shipped.contents()).with_context(name);
+    if let Some(shipped) = Shipped::get(&format!("{}.safetensors", name())).filter(|_| !model.is_file()) {
+        return Model::from_bytes(&shipped.data).with_context(name);
     }
     anyhow::ensure!(
         model.is_file(),

@@ -17,7 +17,7 @@ mod routes;
 mod serve;
 mod tls;
 
-pub use assets::Asset;
+pub use assets::{Asset, Assets};
 pub use failure::Failure;
 use handwave_study::Id;
 pub use hub::{Hub, Place};

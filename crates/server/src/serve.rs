@@ -20,16 +20,16 @@ use axum::{
 use axum_server::{Handle, tls_rustls::RustlsConfig};
 use url::Url;
 
-use crate::{Asset, Certificate, Failure, Hub, assets::asset, routes};
+use crate::{Assets, Certificate, Failure, Hub, assets::asset, routes};
 
 const TIDY_EVERY: Duration = Duration::from_secs(60);
-/// How long requests that are under way may take to finish.
 /// For each connection. The usual 400 kB add up when hundreds upload at once.
 const BUFFER_BYTES: usize = 48 << 10;
+/// How long requests that are under way may take to finish.
 const GRACE: Duration = Duration::from_secs(10);
 
 pub struct Site {
-    pub assets: &'static [Asset],
+    pub assets: Assets,
     /// The address that links are made with, if it is not simply the page's own. It ends with a slash.
     pub public_url: Option<Url>,
     pub certificate: Option<Certificate>,

@@ -1,11 +1,13 @@
-//! The pages that listen. They only draw and decide; the workers do the arithmetic.
+//! Every page but the participant's. They only draw and decide; the workers do the arithmetic.
 
 mod live;
 mod pages;
 mod shell;
+mod studio;
 mod teacher;
 mod views;
+mod webgpu;
 
 fn main() {
-    handwave_ui::mount(None, shell::Shell);
+    handwave_ui::mount(shell::Shell);
 }

@@ -1,25 +1,20 @@
 //! What surrounds every page: the header, the choice of page, and files that are dropped.
 
 use handwave_ui::{
-    Ledger, Library, NoticeBoard, Notices, Page, Shelf, Trainer,
+    Ledger, Library, NoticeBoard, Notices, Shelf, Trainer,
     browser::{files, on_drop},
 };
-use handwave_wire::describe;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use crate::{
     live::Live,
-    pages::{LessonsPage, LivePage, PlayPage, TeachPage},
+    pages::{LessonsPage, LivePage, Page, PlayPage, TeachPage},
+    studio::Studio,
     teacher::Teacher,
     views::Presenter,
+    webgpu::WebGpuWorker,
 };
-
-#[wasm_bindgen(module = "/src/studio.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = startStudio, catch)]
-    async fn start_studio() -> Result<(), JsValue>;
-}
 
 #[wasm_bindgen(module = "/src/offline.js")]
 extern "C" {
@@ -29,11 +24,12 @@ extern "C" {
 
 #[component]
 pub fn Shell() -> impl IntoView {
-    let notices = Notices::default();
+    let (notices, webgpu) = (Notices::default(), WebGpuWorker::watch());
+    // What these pages keep stays on this device, even while a shared study is open.
     let library = Library::new(Ledger::open(None, notices));
-    let (live, shelf, trainer) = (Live::new(library, notices), Shelf::new(notices), Trainer::new(notices));
-    shelf.on_listen(move |kept| live.load_model(kept.name, kept.model.file.0));
+    let (live, shelf, trainer) = (Live::new(library, notices, webgpu), Shelf::new(notices), Trainer::new(notices));
     provide_context(notices);
+    provide_context(webgpu);
     provide_context(library);
     provide_context(live);
     provide_context(shelf);
@@ -43,14 +39,7 @@ pub fn Shell() -> impl IntoView {
     let page = Page::shown();
     provide_context(Presenter::new(live, page));
     keep_offline();
-    let wants_studio = Memo::new(move |before: Option<&bool>| before == Some(&true) || page.get().is_studio());
-    Effect::new(move || {
-        if wants_studio.get() {
-            notices.attempt("This page did not load; reload to try again", async {
-                Ok(start_studio().await.map_err(describe)?)
-            });
-        }
-    });
+    let has_opened_studio = Memo::new(move |before: Option<&bool>| before == Some(&true) || page.get().is_studio());
     let dragging = on_drop(
         move || !page.get_untracked().is_studio(),
         move |transfer| match &files(transfer.files())[..] {
@@ -81,7 +70,7 @@ pub fn Shell() -> impl IntoView {
                 Page::Play => PlayPage().into_any(),
                 _ => ().into_any(),
             }}
-            <div id="studio" />
+            <Show when=move || has_opened_studio.get()><Studio page /></Show>
         </main>
         <NoticeBoard />
     }

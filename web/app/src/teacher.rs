@@ -160,7 +160,7 @@ impl Teacher {
                 (format!("{}, calibrated", self.live.model_name.get_untracked()), model)
             }
         };
-        self.shelf.listen_with(&self.shelf.add(&name, model, ids, None).await?);
+        self.live.load_kept(self.shelf, &self.shelf.add(&name, model, ids, None).await?);
         self.live.log.set(Vec::new());
         self.live.shown.set(None);
         Ok(())
@@ -184,7 +184,7 @@ impl Teacher {
             let (clips, seat, tainted) =
                 self.shelf.find(&name).map(|it| (it.clips, it.seat, it.tainted)).unwrap_or_default();
             self.shelf.replace(Kept { name: name.clone(), model, clips: [clips, ids].concat(), seat, tainted }).await?;
-            self.shelf.listen_with(&name);
+            self.live.load_kept(self.shelf, &name);
             Ok(())
         });
     }

@@ -5,14 +5,12 @@ use futures::{StreamExt, channel::mpsc};
 use handwave_recognize::{Model, Runner};
 use handwave_wire::{
     gpu::{Reply, Request},
-    jobs, reply,
+    reply,
 };
 
 fn main() {
     let (sender, mut requests) = mpsc::unbounded();
-    handwave_wire::serve(move |request: Request<jobs::Request>| {
-        sender.unbounded_send(request).expect("the loop never ends")
-    });
+    handwave_wire::serve(move |request: Request| sender.unbounded_send(request).expect("the loop never ends"));
     wasm_bindgen_futures::spawn_local(async move {
         let device =
             Device::wgpu_options().init_async().await.map_err(|error| format!("WebGPU is not available ({error})"));

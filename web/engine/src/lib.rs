@@ -1,4 +1,4 @@
-//! The worker that listens and recognises. Everyone downloads it, so it holds no training.
+//! The worker that listens and recognises.
 
 pub mod blob;
 pub mod live;

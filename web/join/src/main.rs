@@ -13,5 +13,5 @@ mod visit;
 mod writing;
 
 fn main() {
-    handwave_ui::mount(None, arrival::Page);
+    handwave_ui::mount(arrival::Page);
 }

@@ -20,7 +20,7 @@ struct Waiting {
 
 enum Running {
     Cpu(Worker<Request>),
-    Gpu(Worker<gpu::Request<Request>>),
+    Gpu(Worker<gpu::Request>),
 }
 
 /// Starts its worker when it is first needed, and again after a crash.

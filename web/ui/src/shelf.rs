@@ -8,16 +8,12 @@ use handwave_study::Id;
 use handwave_wire::jobs::ModelFile;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use web_sys::{CustomEvent, CustomEventInit};
 
 use crate::{Failure, Notices};
 
 /// The name and the title of each shipped model.
 pub const SHIPPED: [(&str, &str); 3] =
     [("gestures", "Hand gestures"), ("digits", "Digits in the air"), ("taps", "Taps on the table")];
-
-/// The event by which the studio's binary asks the other to listen with a model.
-const LISTEN: &str = "handwave-listen";
 
 /// A model as it is stored.
 #[derive(Clone, Serialize, Deserialize)]
@@ -92,21 +88,5 @@ impl Shelf {
             self.store()?.set_model(&name, None).await?;
             self.read().await
         });
-    }
-
-    /// Makes this the model that listens.
-    pub fn listen_with(self, name: &str) {
-        let options = CustomEventInit::new();
-        options.set_detail(&name.into());
-        drop(CustomEvent::new_with_event_init_dict(LISTEN, &options).map(|event| window().dispatch_event(&event)));
-    }
-
-    /// Hands on each model that [`Self::listen_with`] names, in either binary.
-    pub fn on_listen(self, listen: impl Fn(Kept) + 'static) {
-        let asked = move |event: &web_sys::Event| {
-            let name = wasm_bindgen::JsCast::unchecked_ref::<CustomEvent>(event).detail().as_string();
-            self.find(&name.unwrap_or_default()).into_iter().for_each(&listen);
-        };
-        EventListener::new(&window(), LISTEN, asked).forget();
     }
 }

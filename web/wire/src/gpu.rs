@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 pub const WORKER: &str = "engine-gpu";
 
-/// Each gets its reply, in order. The listening worker sends no jobs, and leaves `Job` out to stay small.
+/// Each gets its reply, in order.
 #[derive(Serialize, Deserialize)]
-pub enum Request<Job = ()> {
+pub enum Request {
     /// Answered as the jobs worker would, with training on the GPU.
-    Job(Job),
+    Job(crate::jobs::Request),
     /// A model file. The reply comes from a first run, which compiles the shaders.
     Model(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The input of each network.

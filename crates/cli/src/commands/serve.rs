@@ -8,8 +8,8 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, ensure};
-use handwave_server::{Asset, Certificate, Hub, Site, lan_addresses};
+use anyhow::Context;
+use handwave_server::{Certificate, Hub, Site, lan_addresses};
 use qrcode::{QrCode, render::unicode::Dense1x2};
 use serde_json::json;
 use tracing_subscriber::{
@@ -21,10 +21,10 @@ use url::Url;
 use crate::{
     output::Output,
     place::{PlaceOptions, link, site_url},
+    site,
 };
 
-static SITE: &[Asset] = include!(concat!(env!("OUT_DIR"), "/site.rs"));
-
+const NO_SITE: &str = "this binary has no site, so it serves only the API; `./dev start` and `./dev build` make one";
 const NO_PHONE: &str = "no other device has reached this server yet. If phones cannot open the address, the network may isolate \
     its clients, as school and guest networks do, or this computer's firewall may be in the way. Other routes: put \
     this computer and the phones on one phone's hotspot; run the server at a public address (docs/server.md); or put \
@@ -66,7 +66,9 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
-        ensure!(!SITE.is_empty(), "this binary was built with HANDWAVE_SITE=none; build it with `./dev build`");
+        if site::asset("index.html").is_none() {
+            output.note(NO_SITE);
+        }
         // Only our own lines, since a library's could hold an address.
         let lines =
             tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(std::io::stderr);
@@ -109,7 +111,7 @@ impl Serve {
 
         let visited = Arc::new(AtomicBool::new(false));
         let site = Site {
-            assets: SITE,
+            assets: site::asset,
             public_url: self.public_url.or(self.lan.then(|| own_url.clone())),
             certificate,
             visited: visited.clone(),

@@ -29,6 +29,7 @@ use leptos::{prelude::*, task::spawn_local};
 use web_sys::{Blob, File};
 
 pub use self::freeze::Frozen;
+use crate::webgpu::WebGpuWorker;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -115,10 +116,11 @@ pub struct Live {
     pub inner: StoredValue<Inner, LocalStorage>,
     library: Library,
     notices: Notices,
+    webgpu: WebGpuWorker,
 }
 
 impl Live {
-    pub fn new(library: Library, notices: Notices) -> Self {
+    pub fn new(library: Library, notices: Notices, webgpu: WebGpuWorker) -> Self {
         let inner = Inner {
             scroll: Scroll::new(1),
             painted: 0,
@@ -163,6 +165,7 @@ impl Live {
             inner: StoredValue::new_local(inner),
             library,
             notices,
+            webgpu,
         };
         live.load_first_model();
         live.guard_the_tone();

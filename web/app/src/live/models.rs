@@ -8,7 +8,7 @@ use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
 use handwave_ui::{
-    SHIPPED,
+    SHIPPED, Shelf,
     browser::{bytes_of, fetch, parameter},
     trouble::Trouble,
 };
@@ -69,6 +69,13 @@ impl Live {
     pub fn want_model(self, name: &'static str, will_do: impl Fn(&Summary) -> bool) {
         if self.model_name.get_untracked() != name && !self.model.read_untracked().as_deref().is_some_and(will_do) {
             self.load_shipped(name);
+        }
+    }
+
+    /// Listens with a model that is kept in this browser.
+    pub fn load_kept(self, shelf: Shelf, name: &str) {
+        if let Some(kept) = shelf.find(name) {
+            self.load_model(kept.name, kept.model.file.0);
         }
     }
 

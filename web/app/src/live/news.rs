@@ -150,7 +150,7 @@ impl Live {
 
     /// Only after the first gesture, so that nobody waits for the WebGPU worker's download.
     fn try_gpu(self) {
-        if self.gpu_wish.get_untracked().is_none() {
+        if self.gpu_wish.get_untracked().is_none() && !self.webgpu.is_building.get_untracked() {
             self.gpu_wish.set(Some(GpuWish::Off));
             spawn_local(async move {
                 if has_fast_gpu().await.is_truthy() {

@@ -40,7 +40,7 @@ pub fn Controls() -> impl IntoView {
         let name = event_target_value(&event);
         match SHIPPED.iter().find(|(shipped, _)| *shipped == name) {
             Some((name, _)) => live.load_shipped(name),
-            None => shelf.listen_with(&name),
+            None => live.load_kept(shelf, &name),
         }
     };
     let act = move |act: String| {

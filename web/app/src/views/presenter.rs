@@ -1,10 +1,10 @@
 //! Full screen and large type.
 
 use gloo::events::EventListener;
-use handwave_ui::Page;
 use leptos::{ev, prelude::*};
 
 use crate::live::Live;
+use crate::pages::Page;
 
 #[derive(Clone, Copy)]
 pub struct Presenter(RwSignal<bool>);

@@ -6,7 +6,10 @@ use handwave_wire::live::{GpuState, GpuWish};
 use leptos::prelude::*;
 
 use super::device::DeviceReport;
-use crate::live::{Input, Live};
+use crate::{
+    live::{Input, Live},
+    webgpu::WebGpuWorker,
+};
 use handwave_ui::{browser::count, widgets::FileButton};
 
 #[component]
@@ -27,6 +30,7 @@ pub fn Settings() -> impl IntoView {
         view! { <label class="field">{title}<select on:change=choose><option value="">"The system's choice"</option>{others}</select></label> }
     };
 
+    let webgpu: WebGpuWorker = expect_context();
     let gpu = Memo::new(move |_| live.compute.get().gpu);
     let timing = |ms: Option<f32>| ms.map_or("–".into(), |ms| format!("{ms:.1} ms"));
     let timings = move || {
@@ -51,11 +55,12 @@ pub fn Settings() -> impl IntoView {
     };
     view! {
         <section class="card compute" aria-label="Where the networks run">
-            <p><b>{backend}</b><br /><span class="quiet">{timings}</span></p>
+            <p><b>{backend}</b><br /><span class="quiet">{timings}</span>{webgpu.note()}</p>
             <label class="switch">
                 <input
                     type="checkbox"
                     role="switch"
+                    disabled=webgpu.is_building
                     prop:checked=move || matches!(gpu.get(), GpuState::Loading | GpuState::On)
                     on:change=move |event| live.wish_gpu(if event_target_checked(&event) { GpuWish::On } else { GpuWish::Off })
                 />

@@ -8,11 +8,12 @@ mod sheets;
 
 use handwave_lessons::{LESSONS, Lesson};
 use handwave_ui::{
-    Page,
     browser::address_of,
     widgets::{Dialog, for_phones},
 };
 use leptos::prelude::*;
+
+use crate::pages::Page;
 
 #[component]
 pub fn LessonsPage() -> impl IntoView {

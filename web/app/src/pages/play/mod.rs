@@ -3,9 +3,9 @@
 mod cave;
 mod slides;
 
-use handwave_ui::Page;
 use leptos::prelude::*;
 
+use crate::pages::Page;
 use crate::views::{Controls, PresentButton};
 
 #[component]
