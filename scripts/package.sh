@@ -11,6 +11,8 @@ name=handwave-$version-$(uname -m)-$(uname -s | tr '[:upper:]' '[:lower:]')
 mkdir "$work/$name"
 cp -R "$HANDWAVE" README.md CHANGELOG.md LICENSE-* docs "$work/$name"
 cp -R dist "$work/$name/site"
+# Only the server sends the compressed copies.
+rm -rf "$work/$name/site/.brotli"
 tar -czf "$out/$name.tar.gz" -C "$work" "$name"
 echo "$out/$name.tar.gz"
 

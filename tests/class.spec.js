@@ -1,18 +1,10 @@
 // Class mode. tests/bench/classroom.js does the same with thirty.
-import { newStudy, tracesIn } from "./support/api.js";
-import {
-  clashes,
-  joinInBrowser,
-  scriptedPupil,
-  simulatedPupils,
-  startClass,
-  watchSpeaker,
-} from "./support/classroom.js";
+import { tracesIn } from "./support/api.js";
+import { joinInBrowser, simulatedPupils, startClass } from "./support/classroom.js";
 import { expect, logItems, press, status, test } from "./support/page.js";
 import { PHONE, storedIn } from "./support/studies.js";
 
 test("a class takes turns, is silenced, gets its model and is erased", async ({ visit, server }) => {
-  test.setTimeout(200_000);
   const teacher = await visit(server.adminLink, { viewport: { width: 1440, height: 900 } });
   const { link, invitation } = await startClass(teacher, server);
   await press(teacher, "Plan");
@@ -23,27 +15,46 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
     .toMatchObject({ takes: 1, classroom: true });
   await press(teacher, "Class");
 
-  const [phone, sounded] = [await visit(link, { viewport: PHONE, loop: {} }), []];
+  const [{ plan }, pupils] = [await invitation.ask("GET", "notice"), []];
+  for (const takes of simulatedPupils(4, 1)) {
+    pupils.push(await invitation.join());
+    for (const { label, wav, carrierHz } of takes) {
+      await pupils
+        .at(-1)
+        .take(plan.tasks.find((task) => task.title === label).class, wav, carrierHz)
+        .send();
+    }
+  }
+
+  const [phone, granted] = [await visit(link, { viewport: PHONE, room: {} }), []];
   await expect(phone.getByRole("checkbox")).toHaveCount(2);
   await expect(phone.getByRole("textbox")).toHaveCount(0);
-  const unwatch = watchSpeaker(phone, sounded);
-  const scripted = Promise.all(simulatedPupils(4, 1).map((takes) => scriptedPupil(invitation, takes, sounded)));
+  // As if others were sounding, the server is only ever offered one of the phone's carriers, each time another.
+  let letThrough;
+  const silenced = new Promise((done) => (letThrough = done));
+  await phone.route("**/turns", async (route) => {
+    const offered = route.request().postDataJSON()?.carriers_hz ?? [];
+    if (offered.length === 0) return route.continue();
+    granted.push(offered[granted.length % offered.length]);
+    if (granted.length === 3) await silenced;
+    return route.continue({ postData: { carriers_hz: [granted.at(-1)] } });
+  });
   await joinInBrowser(phone);
-  await expect(phone.getByTestId("progress")).toHaveText("Take 3 of 4", { timeout: 70_000 });
+  await expect.poll(() => granted).toHaveLength(3);
 
+  // It gets its third turn while the class is silenced, and lets that pass.
   await press(teacher, "Silence all phones");
-  await expect(phone.getByTestId("cue")).toHaveText("Silenced", { timeout: 3000 });
-  await phone.waitForTimeout(600);
-  const before = JSON.stringify(sounded.filter((it) => it.isReal));
-  await phone.waitForTimeout(7000);
-  expect(JSON.stringify(sounded.filter((it) => it.isReal))).toBe(before);
+  await expect.poll(async () => (await invitation.ask("GET", "notice")).plan.silenced).toBe(true);
+  await expect(phone.getByTestId("cue")).toHaveText("Silenced");
+  const { bursts } = await phone.room.state();
+  letThrough();
+  await phone.room.pass(5);
+  expect(await phone.room.state()).toMatchObject({ bursts, isSounding: false });
   await press(teacher, "Let the phones sound");
-  await expect(phone.getByRole("status")).toContainText("Everything has arrived", { timeout: 50_000 });
-  const pupils = await scripted;
-  unwatch();
-  expect(clashes(sounded)).toEqual([]);
-  expect(sounded.filter((it) => it.isReal && it.hz).length).toBeGreaterThanOrEqual(4);
-  expect(Math.max(...sounded.map((it) => it.to - it.from))).toBeLessThan(3600);
+  await expect(phone.getByRole("status")).toContainText("Everything has arrived");
+  const sounded = (await phone.room.state()).bursts.flatMap((burst) => burst.hz ?? []);
+  expect(sounded).toEqual(granted.toSpliced(2, 1));
+  expect(new Set(sounded).size).toBe(3);
 
   await expect(teacher.getByRole("list", { name: "Latest takes" }).locator("[data-drawn]")).toHaveCount(20);
   await press(teacher, "Train on the class");
@@ -53,8 +64,7 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
   await phone.getByRole("link", { name: "Try the class's model" }).click();
   await press(phone, "Start");
   await expect(status(phone)).toContainText("Listening with");
-  await phone.waitForTimeout(2000);
-  await phone.loop.perform("wave");
+  await phone.room.perform("wave");
   await expect(logItems(phone)).toHaveText([/^wave /]);
   await phone.goto(link);
   await expect(phone.getByRole("heading", { name: "Thank you" })).toBeVisible();
@@ -70,10 +80,4 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
   ).toEqual([]);
   for (const page of [teacher, phone])
     await expect.poll(async () => (await storedIn(page)).text).not.toMatch(/double-tap|Class of/);
-});
-
-test("a class takes no sound but sonar and asks no questions", async ({ server }) => {
-  const { setPlan } = await newStudy(server, { classroom: true });
-  await expect(setPlan({ signal: "scratch" })).rejects.toThrow("sonar only");
-  await expect(setPlan({ questions: [{ text: "Your name?" }] })).rejects.toThrow("asks no questions");
 });

@@ -5,6 +5,7 @@ import { newStudy } from "./support/api.js";
 import { startClass } from "./support/classroom.js";
 import { cells, counts, keys, saved } from "./support/labeling.js";
 import { expect, go, logged, logItems, perform, press, startSimulated, status, test } from "./support/page.js";
+import { caughtUp, heardUntil } from "./support/stream.js";
 import { codeOf, consent, followPrompts, PHONE } from "./support/studies.js";
 import { teach } from "./support/teaching.js";
 
@@ -41,7 +42,6 @@ async function openSample(page) {
 }
 
 test("axe-core finds nothing serious on the pages that need no server", async ({ visit }) => {
-  test.setTimeout(240_000);
   const [page, found] = [await visit(), []];
   const at = async (hash) => {
     await page.evaluate((hash) => (location.hash = hash), hash);
@@ -90,12 +90,14 @@ test("axe-core finds nothing serious on a study's pages", async ({ visit, server
     await audit(page, tab, found);
   }
   const { invitation } = await newStudy(server, {
+    // So many that they outlast the audit.
+    takes: 50,
     questions: [
       { text: "Hand?", form: { choice: ["left", "right"] } },
       { text: "Ease?", form: "scale" },
     ],
   });
-  const phone = await visit(`join.html#key=${invitation.key}`, { loop: {} });
+  const phone = await visit(`join.html#key=${invitation.key}`, { room: {} });
   await expect(phone.getByRole("checkbox")).toHaveCount(3);
   await audit(phone, "consent", found);
   await consent(phone);
@@ -137,7 +139,7 @@ test("by keyboard alone: label, export, train, listen, teach, a lesson and the g
   await reach(page, "button", "Simulated hand");
   await reach(page, "button", "Start");
   await reach(page, "button", "push", "");
-  await page.waitForTimeout(1000);
+  await heardUntil(page, 1);
   await page.keyboard.press("Enter");
   await expect(logItems(page)).toHaveText([/^push /]);
 
@@ -170,8 +172,8 @@ test("by keyboard alone: make a study, and take part in one", async ({ visit, se
   await expect(page.getByLabel("Participants' link")).toHaveValue(/join\.html/);
 
   const { invitation, setPlan, classes } = await newStudy(server);
-  await setPlan({ tasks: [{ class: classes[0], title: "push" }], take_secs: 1.5 });
-  const phone = await visit(`join.html#key=${invitation.key}`, { viewport: PHONE, loop: {} });
+  await setPlan({ tasks: [{ class: classes[0], title: "push" }] });
+  const phone = await visit(`join.html#key=${invitation.key}`, { viewport: PHONE, room: {} });
   await reach(phone, "checkbox", /18 or older/, "Space");
   await reach(phone, "checkbox", /agree to take part/, "Space");
   await reach(phone, "button", "Continue");
@@ -181,15 +183,16 @@ test("by keyboard alone: make a study, and take part in one", async ({ visit, se
 });
 
 test("Live, Teach and Label work in Firefox, without WebGPU", async ({ visit }) => {
-  test.setTimeout(180_000);
-  const page = await visit("", { inFirefox: true, loop: { room: ["--gestures", "push,wave"] } });
+  const page = await visit("", { inFirefox: true, room: {} });
   expect(await page.evaluate(async () => (await navigator.gpu?.requestAdapter()) ?? null)).toBeNull();
   await press(page, "Start");
   await expect(status(page)).toContainText("Listening with");
-  await expect.poll(() => logged(page), { timeout: 40_000 }).toEqual(["push", "wave"]);
+  await page.room.routine(["push", "wave"]);
+  await caughtUp(page);
+  expect(await logged(page)).toEqual(["push", "wave"]);
 
   await press(page, "Stop");
-  page.loop = undefined;
+  page.room = undefined;
   await go(page, "Teach");
   await startSimulated(page);
   await teach(page, { go: "push", knock: "double-tap" });

@@ -1,13 +1,14 @@
 // WebGPU on a software adapter, which shows that it is right and never how fast it is.
-import { handwave, simulatedStream, SOFTWARE_GPU } from "./support/handwave.js";
-import { drop, expect, logItems, press, recordAnswers, searched, startSimulated, test } from "./support/page.js";
+import { handwave, simulatedClips, simulatedStream, SOFTWARE_GPU } from "./support/handwave.js";
+import { download, drop, expect, logItems, press, searched, startSimulated, test } from "./support/page.js";
+import { models, tickOnly, withClips } from "./support/training.js";
 
 const compute = (page) => page.getByRole("region", { name: "Where the networks run" });
 
 async function switchToGpu(page) {
   await page.getByRole("switch", { name: "WebGPU" }).check();
-  await expect(compute(page)).toContainText(/Running on WebGPU|failed/, { timeout: 100_000 });
-  await expect(compute(page)).toContainText("Running on WebGPU", { timeout: 1000 });
+  await expect(compute(page)).toContainText(/Running on WebGPU|failed/);
+  expect(await compute(page).textContent()).toContain("Running on WebGPU");
 }
 
 for (const model of ["gestures", "taps"]) {
@@ -15,7 +16,7 @@ for (const model of ["gestures", "taps"]) {
     const { file } = simulatedStream(model, "--takes", 2, "--seed", 99);
     const native = handwave("detect", model, file);
     expect(native.length).toBeGreaterThanOrEqual(6);
-    const page = await visit(`?model=${model}`, { args: SOFTWARE_GPU, before: recordAnswers });
+    const page = await visit(`?model=${model}`, { args: SOFTWARE_GPU });
     for (const onGpu of [false, true]) {
       if (onGpu) await switchToGpu(page);
       await page.evaluate(() => (window.answers = []));
@@ -48,7 +49,7 @@ test("the CPU carries on when the GPU is lost", async ({ visit }) => {
   const browser = await page.context().browser().newBrowserCDPSession();
   await browser.send("Browser.crashGpuProcess");
   await press(page, "Knuckle");
-  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed", { timeout: 60_000 });
+  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed");
   await expect(logItems(page)).toHaveText([/^Knuckle /]);
 });
 
@@ -60,7 +61,7 @@ test("a hardware adapter is tried after the first gesture, and given up if it is
   await startSimulated(page);
   await expect(page.getByRole("switch", { name: "WebGPU" })).not.toBeChecked();
   await press(page, "push");
-  await expect(compute(page)).toContainText("WebGPU could not keep up", { timeout: 100_000 });
+  await expect(compute(page)).toContainText("WebGPU could not keep up");
   await press(page, "pull");
   await expect(logItems(page)).toHaveText([/^push /, /^pull /]);
 });
@@ -69,7 +70,20 @@ test("without WebGPU the switch says so, and the CPU carries on", async ({ visit
   const page = await visit("", { args: ["--disable-features=WebGPU,WebGPUService", "--disable-gpu"] });
   await startSimulated(page);
   await page.getByRole("switch", { name: "WebGPU" }).click();
-  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed", { timeout: 100_000 });
+  await expect(compute(page)).toContainText("Running on the CPU, as WebGPU failed");
   await press(page, "push");
   await expect(logItems(page)).toHaveText([/^push /]);
+});
+
+test("a model trains on WebGPU, and names other people's clips", async ({ visit }) => {
+  const folder = simulatedClips("--people", 2, "--takes", 2);
+  const page = await withClips(visit, folder, { args: SOFTWARE_GPU });
+  await tickOnly(page, ["svm"]);
+  await page.getByRole("switch", { name: "On WebGPU" }).check();
+  const [worker] = await Promise.all([page.waitForEvent("worker"), press(page, "Train")]);
+  expect(await worker.evaluate(() => self.name)).toBe("engine-gpu");
+  await expect(models(page)).toHaveCount(1);
+  const others = simulatedClips("--people", 4, "--takes", 2, "--seed", 1);
+  // Chance is a quarter.
+  expect(handwave("evaluate", others, "--model", await download(page, "Export"))[0].accuracy).toBeGreaterThan(0.5);
 });

@@ -1,16 +1,15 @@
-// Handwave in other places: a file server, no network, a release archive, and other people's pages and programs.
+// Handwave in other places: a file server, no network, and other people's pages and programs.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-import { BINARY, scratch, serve } from "./support/handwave.js";
+import { BINARY, scratch } from "./support/handwave.js";
 import { cells, counts } from "./support/labeling.js";
 import { download, expect, go, logItems, perform, press, startSimulated, test } from "./support/page.js";
 import { serveFiles } from "./support/static.js";
 import { teach } from "./support/teaching.js";
 
-const run = (command, args, cwd) =>
-  execFileSync(command, args, { cwd, encoding: "utf8", env: { ...process.env, HANDWAVE: path.resolve(BINARY) } });
+const run = (command, args) => execFileSync(command, args, { encoding: "utf8" });
 
 function copyOfSite() {
   const folder = scratch();
@@ -21,7 +20,7 @@ function copyOfSite() {
 /** Makes another version of the site, in which the page and a file that it loads late both say so. */
 function publish(folder, version) {
   fs.appendFileSync(path.join(folder, "index.html"), `<script>window.pageVersion = ${version}</script>`);
-  fs.appendFileSync(path.join(folder, "studio.js"), `\nwindow.studioVersion = ${version};`);
+  fs.appendFileSync(path.join(folder, "jobs.js"), `\nself.workerVersion = ${version};`);
   run("bash", ["scripts/seal-site.sh", folder]);
 }
 
@@ -29,7 +28,11 @@ const kept = (page) =>
   page.evaluate(async () =>
     Promise.all((await caches.keys()).map(async (name) => (await (await caches.open(name)).keys()).length)),
   );
-const versions = (page) => page.evaluate(() => [window.pageVersion, window.studioVersion]).catch(() => []);
+async function versions(page) {
+  const inWorkers = page.workers().map((worker) => worker.evaluate(() => self.workerVersion).catch(() => {}));
+  const inPage = page.evaluate(() => window.pageVersion).catch(() => {});
+  return [await inPage, (await Promise.all(inWorkers)).find(Boolean)];
+}
 
 test("the site runs under a sub-path, is updated whole with its clips, and then works offline", async ({ visit }) => {
   const folder = copyOfSite();
@@ -41,8 +44,8 @@ test("the site runs under a sub-path, is updated whole with its clips, and then 
   await expect(page.getByTestId("clip")).toContainText(/simulated/i);
   const files = fs
     .readdirSync(folder, { recursive: true })
-    .filter((name) => name.includes(".") && !/^engine-gpu|^offline/.test(name));
-  await expect.poll(() => kept(page), { timeout: 40_000 }).toEqual([files.length]);
+    .filter((name) => name.includes(".") && !/^engine-gpu|^offline|^\./.test(name));
+  await expect.poll(() => kept(page)).toEqual([files.length]);
 
   publish(folder, 2);
   const other = await page.context().newPage();
@@ -78,57 +81,37 @@ test("a page whose host is updated before it has everything gets no file of the 
   await page.waitForFunction(() => navigator.serviceWorker.controller);
   publish(folder, 2);
   await go(page, "Label");
-  await expect(page.getByText("reload to try again")).toBeVisible();
+  await page.getByRole("link", { name: "Open a sample study" }).click();
+  await expect(page.getByRole("alert")).toContainText(/the worker stopped.*reload/);
   expect(await versions(page)).toEqual([1, undefined]);
   await page.reload();
   await expect.poll(() => versions(page)).toEqual([2, 2]);
   host.stop();
 });
 
-test("the release archive serves the site from elsewhere, and the npm package runs its example and has types", async ({
+test("a site that is served before its WebGPU worker says so, and picks that up without a reload", async ({
   visit,
 }) => {
-  const folder = scratch();
-  const [archive, module] = run("bash", ["scripts/package.sh", folder]).trim().split("\n");
-  run("tar", ["-xzf", archive], folder);
-  const server = await serve({ binary: path.join(archive.replace(".tar.gz", ""), "handwave"), cwd: folder });
-  for (const name of fs.readdirSync("dist", { recursive: true }).filter((name) => name.includes("."))) {
-    expect(
-      Buffer.from(await (await fetch(server.url + name)).arrayBuffer()).equals(fs.readFileSync(`dist/${name}`)),
-      name,
-    ).toBe(true);
+  const folder = copyOfSite();
+  const [index, worker] = ["index.html", "engine-gpu.js"].map((name) => path.join(folder, name));
+  fs.appendFileSync(index, '<meta name="handwave-webgpu-later" />');
+  fs.rmSync(worker, { force: true });
+  const host = await serveFiles(folder);
+  const page = await visit(`${host.url}#train`);
+  const [note, toggle] = [page.getByText("WebGPU is still being built"), page.getByRole("switch", { name: "WebGPU" })];
+  for (const name of ["Train", "Live"]) {
+    await go(page, name);
+    await expect(note).toBeVisible();
+    await expect(toggle).toBeDisabled();
   }
-  await server.stop();
-
-  fs.writeFileSync(path.join(folder, "package.json"), '{ "type": "module" }');
-  run("npm", ["install", "--offline", "--no-audit", module], folder);
-  const checks = (code) => {
-    fs.writeFileSync(
-      path.join(folder, "page.ts"),
-      `import { Handwave } from "handwave"; new Handwave("m").addEventListener("gesture", (it) => ${code});`,
-    );
-    return () =>
-      run(path.resolve("node_modules/.bin/tsc"), ["--noEmit", "--strict", "--module", "nodenext", "page.ts"], folder);
-  };
-  expect(checks("it.detail.confidence.toFixed(1)")).not.toThrow();
-  expect(checks("it.detail.label.toFixed(1)")).toThrow();
-
-  const host = await serveFiles(path.join(folder, "node_modules/handwave"));
-  const page = await visit(`${host.url}example.html`, { loop: { room: ["--gestures", "wave"] } });
-  await press(page, "Start");
-  await expect(page.locator("output")).toHaveText("wave");
-  expect(await page.locator("meter").evaluate((meter) => meter.value)).toBeGreaterThan(0.5);
-  await page.keyboard.press("Escape");
-  await expect(page.locator("output")).toHaveText("Stopped.");
-  await expect.poll(() => [page.loop.state().dbfs < -150, page.loop.listeners()]).toEqual([true, 0]);
-  page.loop.pactl("set-sink-mute", "speaker", "1");
-  await press(page, "Start");
-  await expect(page.locator("output")).toContainText(/speaker|volume/i);
+  fs.writeFileSync(worker, "");
+  await expect(toggle).toBeEnabled();
+  await expect(note).toBeHidden();
   host.stop();
 });
 
 test("the Teach page's snippet runs its model in a page on another origin", async ({ visit }) => {
-  const [page, folder] = [await visit("#teach", { loop: {} }), scratch()];
+  const [page, folder] = [await visit("#teach", { room: {} }), scratch()];
   await teach(page, { hello: "wave", go: "push" });
   await page.getByText("Use it in your own page").click();
   const snippet = await page.getByRole("group", { name: "Code for your page" }).textContent();
@@ -142,8 +125,7 @@ test("the Teach page's snippet runs its model in a page on another origin", asyn
   fs.copyFileSync(model, path.join(folder, "model.safetensors"));
   await page.reload();
   await press(page, "Start");
-  await page.waitForTimeout(5500);
-  await page.loop.perform("wave");
+  await page.room.perform("wave");
   await expect(page.locator("output")).toHaveText("hello");
   host.stop();
 });
@@ -154,7 +136,7 @@ test("the Rust example names simulated gestures", () => {
 });
 
 test("the device report has the sound check's levels, and nothing that names the device", async ({ visit }) => {
-  const page = await visit("", { loop: {} });
+  const page = await visit("", { room: {} });
   await press(page, "Start");
   await expect(page.getByText("Listening with")).toBeVisible();
   await page.getByText("Settings").click();

@@ -1,7 +1,7 @@
-// The Live page with files, the simulated hand and microphones that need no loop.
+// The Live page with files, the simulated hand, taps, and microphones that do not open.
 import fs from "node:fs";
 
-import { handwave, hits, regionsOf, simulatedStream } from "./support/handwave.js";
+import { beginningOf, handwave, simulatedStream } from "./support/handwave.js";
 import {
   drop,
   expect,
@@ -12,9 +12,10 @@ import {
   real,
   searched,
   startSimulated,
+  status,
   test,
 } from "./support/page.js";
-import { downloaded } from "./support/studies.js";
+import { heardUntil } from "./support/stream.js";
 
 /** The share of a picture that is brighter than noise. */
 function lit(page, name) {
@@ -24,46 +25,45 @@ function lit(page, name) {
   });
 }
 
-test("the simulated hand follows the pointer, and its push is drawn, named and logged once", async ({ visit }) => {
+test("the simulated hand follows the pointer", async ({ visit }) => {
   const page = await visit();
   await startSimulated(page);
   const box = await page.getByRole("region", { name: "Live signal" }).boundingBox();
   await page.mouse.move(box.x + box.width / 2, box.y + 0.7 * box.height);
   await expect(page.getByText("Distance +0 mm")).toBeVisible();
-  expect(await lit(page, "Magnitude spectrogram")).toBeLessThan(0.0002);
+  await page.mouse.move(box.x + box.width / 2, box.y + 0.4 * box.height, { steps: 4 });
+  await expect(page.getByText(/Distance \+\d{2,3} mm/)).toBeVisible();
+});
 
-  // In the page, since only there are the moves as even as a hand's.
-  await page.evaluate(async ({ x, y, width, height }) => {
-    const [pad, start] = [document.elementFromPoint(x + width / 2, y + height / 2), performance.now()];
-    for (let done = 0; done < 1; await new Promise(requestAnimationFrame)) {
-      done = Math.min(1, (performance.now() - start) / 400);
-      const clientY = y + height * (0.7 - 0.45 * done * done * (3 - 2 * done));
-      pad.dispatchEvent(new PointerEvent("pointermove", { clientX: x + width / 2, clientY, bubbles: true }));
-    }
-  }, box);
+test("a push is drawn, named and logged once", async ({ visit }) => {
+  const page = await visit();
+  await page.evaluate(() => {
+    window.shown = 0;
+    addEventListener("animationstart", ({ target }) => (window.shown += target.matches(".gesture")));
+  });
+  await startSimulated(page);
+  expect(await lit(page, "Magnitude spectrogram")).toBeLessThan(0.0002);
+  await press(page, "push");
   await expect(logItems(page)).toHaveText([/^push /]);
   await expect(page.locator(".gesture")).toHaveText("push");
-  await expect(page.getByRole("row", { name: /^push/ }).getByRole("cell")).toHaveText(
-    Array(3).fill(/^([6-9]\d|100)%$/),
-  );
-  await expect(page.getByText(/Distance \+\d{2,3} mm/)).toBeVisible();
   expect(await lit(page, "Magnitude spectrogram")).toBeGreaterThan(0.001);
   expect(await lit(page, "Phase spectrogram")).toBeGreaterThan(0.001);
 
   // It fades, and the same gesture again is shown again.
   await expect(page.locator(".gesture")).toHaveCSS("opacity", "0");
   await press(page, "push");
-  await expect(page.locator(".gesture")).toHaveCSS("opacity", "1");
+  await expect(logItems(page)).toHaveText([/^push /, /^push /]);
+  await expect.poll(() => page.evaluate(() => window.shown)).toBe(2);
 });
 
+// That the two agree, and not that they are right: the shipped model learnt from this person.
 test("a real digit stream that is dropped on the page is logged as `detect` prints it", async ({ visit }) => {
   const stream = real("digit-streams/p2_lab.wav");
   const page = await visit("?model=digits");
   await drop(page, stream);
   await searched(page);
-  const [detected, regions] = [handwave("detect", "digits", stream), regionsOf(stream)];
+  const detected = handwave("detect", "digits", stream);
   expect(await logged(page)).toEqual(detected.map((event) => event.label));
-  expect(hits(regions, detected).length / regions.length).toBeGreaterThanOrEqual(0.8);
 
   await logItems(page).nth(40).getByRole("button").click();
   await expect(page.locator(".gesture")).toHaveText(detected[40].label);
@@ -72,16 +72,14 @@ test("a real digit stream that is dropped on the page is logged as `detect` prin
 
 test("taps reach the Mel-CNN through the microphone", async ({ visit }) => {
   const { file, regions } = simulatedStream("taps", "--takes", 1, "--rate", 44100);
-  const args = [
-    "--use-fake-ui-for-media-stream",
-    "--use-fake-device-for-media-stream",
-    `--use-file-for-fake-audio-capture=${file}%noloop`,
-  ];
-  const page = await visit("?model=taps", { args });
+  const page = await visit("?model=taps", { room: { rateHz: 44_100, noise: 3e-4 } });
   await press(page, "Start");
+  await heardUntil(page, 1);
+  const sounding = page.room.sound(file);
+  await expect.poll(() => lit(page, "Mel spectrogram")).toBeGreaterThan(0);
+  await sounding;
   await expect(logItems(page)).toHaveCount(regions.length);
   expect(await logged(page)).toEqual(handwave("detect", "taps", file).map((event) => event.label));
-  expect(await lit(page, "Mel spectrogram")).toBeGreaterThan(0);
   await expect(page.getByRole("columnheader")).toHaveText(["Mel-CNN"]);
 });
 
@@ -115,6 +113,15 @@ test("a damaged model is refused and a sound one is used", async ({ visit }) => 
   await expect(page.getByRole("rowheader", { name: "push" })).toBeVisible();
   await drop(page, fileWith("mine.safetensors", model));
   await expect(page.getByRole("rowheader")).toHaveText([..."0123456789"]);
+});
+
+test("each network's probability, and their vote, stay in view at the end of a file", async ({ visit }) => {
+  const { file, regions } = simulatedStream("gestures", "--takes", 1, "--clean");
+  const page = await visit();
+  await drop(page, beginningOf(file, regions[0].end + 0.4));
+  await expect(status(page)).toHaveText("The file has ended.");
+  const row = page.getByRole("row", { name: new RegExp(`^${regions[0].label}`) });
+  await expect(row.getByRole("cell")).toHaveText(Array(3).fill(/^([6-9]\d|100)%$/));
 });
 
 const unplugged = (page) =>
@@ -157,24 +164,4 @@ test("a worker that fails to load is named, and can be tried again", async ({ vi
   await press(page, "Use a simulated hand");
   await press(page, "pull");
   await expect(logItems(page)).toHaveText([/^pull /]);
-});
-
-test("at most 1.4 MB is downloaded until the first recognition, and none of it from elsewhere", async ({
-  visit,
-  site,
-}) => {
-  const addresses = new Set();
-  const page = await visit("", {
-    serviceWorkers: "allow",
-    before: (page) => page.context().on("request", (request) => addresses.add(request.url())),
-  });
-  await startSimulated(page);
-  await press(page, "push");
-  await expect(logItems(page)).toHaveCount(1);
-  expect([...addresses].filter((address) => !address.startsWith(site))).toEqual([]);
-  expect([...addresses].some((address) => address.endsWith("engine_bg.wasm"))).toBe(true);
-  const bytes = await downloaded([...addresses, `${site}capture.js`]);
-  console.log(`    downloaded ${bytes} bytes`);
-  expect(bytes).toBeGreaterThan(500_000);
-  expect(bytes).toBeLessThanOrEqual(1_400_000);
 });

@@ -25,14 +25,14 @@ test("taught gestures are recognised, others are not until one tap adds them, an
   await perform(page, "push");
   await expect(logItems(page)).toHaveText([/^<go> /]);
   await press(page, "Stop");
-  await press(page, "Start");
+  await startSimulated(page);
   await perform(page, "pull");
   await corrections.getByRole("button", { name: "<go>" }).click();
   await expect(corrections).toContainText("It knows 8 examples");
   await expect(logItems(page)).toHaveCount(0);
   // The simulated hand starts over, so this is the same pull.
   await press(page, "Stop");
-  await press(page, "Start");
+  await startSimulated(page);
   await perform(page, "pull");
   await expect(logItems(page)).toHaveText([/^<go> /]);
 });
@@ -52,7 +52,7 @@ test("calibration shows the accuracy before and after, and its model takes over"
   // This person's knuckle sounds like a pad, and the other way round.
   await show(page, { Knuckle: "Pad", "Nail tap": "Nail tap", "Nail tip tap": "Nail tip tap", Pad: "Knuckle" });
   const figures = page.getByRole("region", { name: "Calibration" });
-  await expect(figures).toContainText(/\d+% before\d+% after/, { timeout: 60_000 });
+  await expect(figures).toContainText(/\d+% before\d+% after/);
   const [before, after] = (await figures.textContent()).match(/\d+(?=%)/g).map(Number);
   expect(after).toBeGreaterThan(before);
   await expect(page.getByLabel("Model", { exact: true })).toHaveValue("taps, calibrated");

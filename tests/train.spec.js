@@ -1,18 +1,10 @@
 // Training, evaluating and keeping models in the page.
 import fs from "node:fs";
 
-import { handwave, simulatedClips, SOFTWARE_GPU } from "./support/handwave.js";
-import { download, expect, fileWith, logItems, press, startSimulated, test, tickOnly } from "./support/page.js";
+import { handwave, simulatedClips } from "./support/handwave.js";
+import { download, expect, fileWith, logItems, press, startSimulated, test } from "./support/page.js";
+import { models, tickOnly, withClips } from "./support/training.js";
 
-async function withClips(visit, folder, options) {
-  const page = await visit("#label", options);
-  await page.getByLabel("Import a folder").setInputFiles(folder);
-  await expect(page.getByText(/Imported \d+ clips/)).toBeVisible();
-  await page.getByRole("link", { name: "Train" }).click();
-  return page;
-}
-
-const models = (page) => page.getByRole("region", { name: "Your models" }).getByRole("listitem");
 const report = (page) => page.frameLocator("iframe[title=Report]");
 
 test("a network trains with live losses, can be cancelled, and is exported, imported, compared and used", async ({
@@ -31,7 +23,7 @@ test("a network trains with live losses, can be cancelled, and is exported, impo
   await expect(page.getByText("16 clips picked")).toBeVisible();
   await tickOnly(page, ["teach", "mlp-frequency"]);
   await press(page, "Train");
-  await expect(models(page)).toHaveText([/^mlp-frequency.*16 clips/, /^teach/], { timeout: 60_000 });
+  await expect(models(page)).toHaveText([/^mlp-frequency.*16 clips/, /^teach/]);
 
   await models(page).last().getByRole("button", { name: "Delete" }).click();
   await press(page, "Delete for good");
@@ -85,17 +77,4 @@ test("the page's report has the command line's figures, and its cells open their
       .split("\n"),
   ).toHaveLength(49);
   expect(fs.readFileSync(await download(page, "Save as HTML"), "utf8")).not.toMatch(/(src|href)="(?!data:|#)/);
-});
-
-test("a model trains on WebGPU", async ({ visit }) => {
-  // The software adapter compiles its shaders on the cores that the other tests use.
-  test.setTimeout(260_000);
-  const folder = simulatedClips("--people", 2, "--takes", 2);
-  const page = await withClips(visit, folder, { args: SOFTWARE_GPU });
-  await tickOnly(page, ["svm"]);
-  await page.getByRole("switch", { name: "On WebGPU" }).check();
-  const [worker] = await Promise.all([page.waitForEvent("worker"), press(page, "Train")]);
-  expect(await worker.evaluate(() => self.name)).toBe("engine-gpu");
-  await expect(models(page)).toHaveCount(1, { timeout: 240_000 });
-  expect(handwave("evaluate", folder, "--model", await download(page, "Export"))[0].accuracy).toBe(1);
 });

@@ -13,21 +13,22 @@ const DESK = { viewport: { width: 1440, height: 900 } };
 const tab = (page, name) => page.getByRole("link", { name, exact: true }).click();
 const best = (page) => page.getByRole("list", { name: "Likeliest" }).getByRole("listitem");
 
+// The weights were fitted on the first ten signers.
 test("a signature is enrolled on the pad, its writer gets in, and a skilled forger does not", async ({ visit }) => {
   const page = await visit("#write", DESK);
   const verdict = page.getByRole("region", { name: "Account" }).getByRole("status");
   await page.getByRole("img", { name: "Writing pad" }).click();
   await expect(page.getByText("That was too little")).toBeVisible();
   for (const seq of [0, 1, 2, 3, 4]) {
-    await draw(page, `signatures/user2_sign2_${seq}.csv`);
+    await draw(page, `signatures/user11_sign11_${seq}.csv`);
     await expect(verdict).toContainText(seq < 4 ? `${seq + 1} of 5` : "Enrolled");
   }
   await expect(page.getByRole("figure", { name: "Template" }).locator("polygon")).toHaveCount(18);
-  await draw(page, "signatures/user2_sign2_12.csv");
+  await draw(page, "signatures/user11_sign11_12.csv");
   await expect(verdict).toContainText("Accepted");
   await page.getByLabel("Show the forger a replay").check();
   await expect(page.locator(".replay polyline")).toBeVisible();
-  await draw(page, "signatures/spoof_sign2_3.csv");
+  await draw(page, "signatures/spoof_sign11_3.csv");
   await expect(verdict).toContainText("Refused");
   await expect(page.getByRole("figure", { name: "Alignment" })).toBeVisible();
 });
@@ -64,8 +65,12 @@ test("a Leap file turns and replays with its hand, and a wrong file names the la
   expect(pose.match(/[ML]/g)).toHaveLength(35);
   await page.getByLabel("Tilt").press("End");
   await expect(drawn).not.toHaveAttribute("d", whole);
+  await drawn.evaluate((path) => {
+    const note = () => (window.shortest = Math.min(window.shortest ?? Infinity, path.getAttribute("d").length));
+    new MutationObserver(note).observe(path, { attributes: true });
+  });
   await press(page, "▶ Replay");
-  await expect.poll(async () => (await drawn.getAttribute("d")).length).toBeLessThan(whole.length / 2);
+  await expect.poll(() => page.evaluate(() => window.shortest)).toBeLessThan(whole.length / 2);
 });
 
 test("imported handwriting is labelled, verified and identified as on the command line, and words are learnt", async ({
@@ -73,7 +78,7 @@ test("imported handwriting is labelled, verified and identified as on the comman
 }) => {
   const [page, folder] = [
     await visit("#label", DESK),
-    someOf("signatures", (_, content, seq) => /^sign[1-4]$/.test(content) && seq < 8),
+    someOf("signatures", (_, content, seq) => /^sign1[1-4]$/.test(content) && seq < 8),
   ];
   await importFolder(page, folder);
   await expect(cells(page).first().locator("[data-drawn]")).toBeVisible();
@@ -93,8 +98,8 @@ test("imported handwriting is labelled, verified and identified as on the comman
   await expect(page.frameLocator("iframe").getByRole("cell").first()).toHaveText("100.00%");
   await press(page, "Enrol its writers");
   await expect(page.getByText("4 accounts enrolled")).toBeVisible();
-  await page.getByLabel("File", { exact: true }).setInputFiles(trajectory("signatures/user3_sign3_15.csv"));
-  await expect(best(page).first()).toContainText("sign3 by user3");
+  await page.getByLabel("File", { exact: true }).setInputFiles(trajectory("signatures/user13_sign13_15.csv"));
+  await expect(best(page).first()).toContainText("sign13 by user13");
 
   await tab(page, "Words");
   for (const [count, word] of ["ADDR", "ARCH"].entries()) {
@@ -130,7 +135,7 @@ test("a study enrols a writer on two days, shows an impostor the replay, and los
   await consent(writer);
   await expect(writer.getByTestId("progress")).toHaveText("Take 1 of 5");
   const word = await writer.getByRole("heading", { level: 1 }).textContent();
-  await write(writer, "user2_sign2", [0, 1, 2, 3, 4]);
+  await write(writer, "user12_sign12", [0, 1, 2, 3, 4]);
   await writer.getByLabel("yes").check();
   await press(writer, "Continue");
   await expect(writer.getByText("come back on 3 more days")).toBeVisible();
@@ -143,7 +148,7 @@ test("a study enrols a writer on two days, shows an impostor the replay, and los
   });
   await writer.reload();
   await expect(writer.getByRole("heading", { name: word })).toBeVisible();
-  await write(writer, "user2_sign2", [10, 11, 12, 13, 14]);
+  await write(writer, "user12_sign12", [10, 11, 12, 13, 14]);
   await expect(writer.getByText("come back on 2 more days")).toBeVisible();
   const withdrawal = await writer.getByLabel("Withdrawal link").inputValue();
 
@@ -156,9 +161,9 @@ test("a study enrols a writer on two days, shows an impostor the replay, and los
   const forger = await visit(link, { viewport: PHONE });
   await consent(forger);
   await expect(forger.getByRole("heading", { name: word })).toBeVisible();
-  await write(forger, "user5_sign5", [0, 1]);
+  await write(forger, "user15_sign15", [0, 1]);
   await expect(forger.locator(".replay polyline")).toBeVisible();
-  await write(forger, "spoof_sign2", [0, 1]);
+  await write(forger, "spoof_sign12", [0, 1]);
   await codeOf(forger);
 
   await press(owner, "Data");

@@ -176,12 +176,15 @@ function carriers() {
   }
 }
 
-/** The lowest sensitivity at which `found` reaches 90%, or else the highest. */
-function sensitivityFor(what, found) {
-  const sensitivity = SENSITIVITIES.find((sensitivity) => found(sensitivity) >= 90) ?? 1;
-  figure(`${what} at the usual sensitivity, %`, found(0.5));
-  figure(`the lowest sensitivity with 90% of the ${what}`, sensitivity);
-  figure(`${what} at it, %`, found(sensitivity), { atLeast: 90 });
+/**
+ * The lowest sensitivity at which `found` reaches 90% of the items for choosing, or else the highest. Every figure
+ * is of the items for testing, which have no part in that choice.
+ */
+function sensitivityFor(what, found, { choosing, testing }) {
+  const sensitivity = SENSITIVITIES.find((sensitivity) => found(choosing, sensitivity) >= 90) ?? 1;
+  figure(`${what} at the usual sensitivity, %`, found(testing, 0.5));
+  figure("the sensitivity that was chosen on others", sensitivity);
+  figure(`${what} at it, %`, found(testing, sensitivity), { atLeast: 90 });
   return sensitivity;
 }
 
@@ -190,6 +193,7 @@ function gestures() {
   const answers = handwave("predict", "gestures", ...rows.map((row) => row.file)).map((answer, at) => ({
     ...answer,
     truth: rows[at].label,
+    person: rows[at].person,
   }));
   const thrusts = answers.filter(({ truth }) => truth === "push" || truth === "pull");
   const better = ({ probabilities }) => (probabilities.push > probabilities.pull ? "push" : "pull");
@@ -216,16 +220,18 @@ function gestures() {
 
   const seated = filesIn(simulated("--seated", 300, "--people", 12, "--seed", 502));
   const perTenMinutes = (sensitivity) => seated.flatMap((file) => detect("gestures", file, sensitivity)).length / 6;
+  // Every other person, by name.
+  const people = [...new Set(thrusts.map((it) => it.person))].sort();
+  const [choosing, testing] = [0, 1].map((half) => thrusts.filter((it) => people.indexOf(it.person) % 2 === half));
+  figure("real pushes and pulls of the people who are kept for testing", testing.length);
   for (const [what, counts] of [
     ["detected", () => true],
     ["detected and rightly named", (event, truth) => event.label === truth],
   ]) {
-    const found = (sensitivity) =>
-      percent(thrusts, (it) => detect("gestures", it.file, sensitivity).some((event) => counts(event, it.truth)));
-    const sensitivity = sensitivityFor(`real pushes and pulls ${what}`, found);
-    figure(`false events in ten minutes of simulated seated typists, with 90% ${what}`, perTenMinutes(sensitivity), {
-      atMost: 1,
-    });
+    const found = (clips, sensitivity) =>
+      percent(clips, (it) => detect("gestures", it.file, sensitivity).some((event) => counts(event, it.truth)));
+    const sensitivity = sensitivityFor(`their pushes and pulls ${what}`, found, { choosing, testing });
+    figure("false events at it in ten minutes of simulated seated typists", perTenMinutes(sensitivity), { atMost: 1 });
   }
   figure("false events in ten minutes at the usual sensitivity", perTenMinutes(0.5));
 }
@@ -243,19 +249,32 @@ function taps() {
       recipe === "mel-cnn" ? { atLeast: 84 } : {},
     );
   }
-  const files = [...new Set(rows.map((row) => row.file))];
-  const named = (file, sensitivity) =>
-    hits(
-      rows.filter((row) => row.file === file),
-      detect("taps", file, sensitivity),
-    );
-  const sensitivity = sensitivityFor(
-    "real taps detected and rightly named",
-    (sensitivity) => (100 * files.flatMap((file) => named(file, sensitivity)).length) / rows.length,
+}
+
+/** The shipped `taps` learnt from every real tap. This is made as it was, from the first third of each recording. */
+function tapStreams() {
+  const [training, choosing, testing] = [0, 1, 2].map((third) =>
+    tapRows().filter((row) => Math.floor(row.number / 10) === third),
   );
-  const inNoise = (sensitivity) => filesIn(NOISE).flatMap((file) => detect("taps", file, sensitivity)).length;
-  figure("events of the shipped taps in the noise at it", inNoise(sensitivity), { atMost: 2 });
-  figure("events in the noise at the usual sensitivity", inNoise(0.5));
+  const { model } = trained(
+    datasetOf(training),
+    simulated("--set", "taps", "--people", 60, "--takes", 1, "--background", 10),
+  );
+  const found = (rows, sensitivity) => {
+    const named = (file) =>
+      hits(
+        rows.filter((row) => row.file === file),
+        detect(model, file, sensitivity),
+      );
+    return (100 * [...new Set(rows.map((row) => row.file))].flatMap(named).length) / rows.length;
+  };
+  const sensitivity = sensitivityFor("the last third of the real taps, detected and rightly named", found, {
+    choosing,
+    testing,
+  });
+  const inNoise = (model, sensitivity) => filesIn(NOISE).flatMap((file) => detect(model, file, sensitivity)).length;
+  figure("events in the noise at it", inNoise(model, sensitivity), { atMost: 2 });
+  figure("events of the shipped taps in the noise at the usual sensitivity", inNoise("taps", 0.5));
 }
 
 async function browser() {
@@ -314,5 +333,6 @@ await run({
   carriers,
   gestures,
   taps,
+  "tap-streams": tapStreams,
   browser,
 });

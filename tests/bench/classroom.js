@@ -1,19 +1,14 @@
 // The figures of docs/classroom.md.
-import {
-  clashes,
-  joinInBrowser,
-  scriptedPupil,
-  simulatedPupils,
-  startClass,
-  watchSpeaker,
-} from "../support/classroom.js";
+import { joinInBrowser, simulatedPupils, startClass } from "../support/classroom.js";
 import { launch, serve } from "../support/handwave.js";
 import { startLoop } from "../support/loop.js";
 import { expect, press } from "../support/page.js";
-import { responsesMs, startGame } from "../support/playing.js";
+import { startGame } from "../support/playing.js";
+import { watchStream } from "../support/stream.js";
 import { PHONE } from "../support/studies.js";
 import { teach } from "../support/teaching.js";
 import { figure, median, quantile, run } from "./figures.js";
+import { clashes, scriptedPupil, watchSpeaker } from "./turns.js";
 
 const secsSince = (began) => (performance.now() - began) / 1000;
 const logs = (page, label) =>
@@ -27,9 +22,32 @@ async function withBrowsers(use) {
     const loop = inLoop && (await startLoop());
     const browser = await launch({ args: ["--use-fake-ui-for-media-stream"], env: loop?.env });
     cleanUps.push(() => browser.close().then(loop?.stop));
-    return Object.assign(await browser.newPage(options), { loop });
+    const page = await browser.newPage(options);
+    await watchStream(page);
+    return Object.assign(page, { loop });
   };
   await use(server, open).finally(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+}
+
+/** For each of some moves of the simulated hand: the milliseconds from its start until the bat is drawn elsewhere. */
+function responsesMs(page, moves) {
+  return page.evaluate(async (moves) => {
+    const [bat, times] = [document.querySelector(".bat"), []];
+    const depth = () => bat.transform.baseVal[0].matrix.f;
+    for (let move = 0; move < moves; move++) {
+      await new Promise((done) => setTimeout(done, 600 + ((move * 7) % 17)));
+      const [before, began] = [depth(), performance.now()];
+      dispatchEvent(new KeyboardEvent("keydown", { key: move % 2 ? "ArrowDown" : "ArrowUp" }));
+      await new Promise((done) => {
+        const watch = new MutationObserver(
+          () => (before - depth()) * (move % 2 ? -1 : 1) > 0.5 && done(watch.disconnect()),
+        );
+        watch.observe(bat, { attributes: true });
+      });
+      times.push(performance.now() - began);
+    }
+    return times;
+  }, moves);
 }
 
 await run({

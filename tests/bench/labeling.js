@@ -13,12 +13,11 @@ import {
   killWhileLabelling,
   saved,
   settled,
-  timeFirstPicture,
-  timeKeys,
 } from "../support/labeling.js";
 import { expect, exported, press } from "../support/page.js";
 import { datasetOf, longRecording, rowsOf } from "./datasets.js";
 import { figure, quantile, run } from "./figures.js";
+import { timeFirstPicture, timeKeys } from "./label-timings.js";
 
 const DIGITS = [..."0123456789"];
 const PATIENCE_MS = 900_000;

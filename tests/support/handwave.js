@@ -9,6 +9,8 @@ import readline from "node:readline";
 import { chromium, firefox } from "@playwright/test";
 
 export const BINARY = process.env.HANDWAVE ?? "target/release/handwave";
+/** crates/cli/examples/room.rs */
+export const ROOM = path.join(path.dirname(BINARY), "examples/room");
 
 /** The unpacked real recordings; undefined where ../shared is absent. */
 export const RECORDINGS = process.env.HANDWAVE_RECORDINGS;
@@ -66,10 +68,7 @@ export function beginningOf(file, secs) {
   return cut;
 }
 
-/**
- * Starts a server, on a free port and with new data unless told otherwise. `log` gathers its standard error, and
- * `within` is a command to run it under.
- */
+/** Starts a server, on a free port and with new data unless told otherwise. `log` gathers its standard error. */
 export async function serve({
   data = scratch(),
   port = 0,
@@ -121,7 +120,7 @@ export async function launchFirefox({ env = {} } = {}) {
     env: { ...process.env, ...env },
     firefoxUserPrefs: {
       "media.navigator.permission.disabled": true,
-      "media.navigator.streams.fake": false,
+      "media.navigator.streams.fake": true,
       "media.cubeb.sandbox": false,
       "media.autoplay.default": 0,
     },

@@ -1,9 +1,8 @@
 // The Label page, as tests and benchmarks work it.
 import { spawnSync } from "node:child_process";
-import { setTimeout } from "node:timers/promises";
 
 import { launch, scratch, seeded } from "./handwave.js";
-import { drop, expect, exported, press } from "./page.js";
+import { expect, exported, press } from "./page.js";
 
 export const cells = (page) => page.getByRole("listbox", { name: "Clips" }).getByRole("option");
 export const tags = (page) => cells(page).locator(".tag");
@@ -11,12 +10,12 @@ export const counts = (page) => page.getByTestId("counts");
 export const saved = (page) => expect(page.getByTestId("saved")).toHaveText(/^Saved (in this browser|on the server)/);
 
 /** Waits until the machine has looked through the clips, and any new order is there. */
-export async function settled(page, timeout = 60_000) {
+export async function settled(page, timeout = 240_000) {
   await expect(counts(page)).toBeVisible({ timeout });
   await expect(page.getByTestId("assistant")).toBeEmpty({ timeout });
 }
 
-export async function importFolder(page, folder, timeout = 60_000) {
+export async function importFolder(page, folder, timeout = 240_000) {
   await page.getByLabel("Import a folder").setInputFiles(folder, { timeout });
   await expect(page.getByText(/^Imported \d+ clip/)).toBeVisible({ timeout });
   await expect(cells(page).first()).toBeVisible();
@@ -39,35 +38,6 @@ export async function choose(page, name, label) {
 
 export async function keys(page, ...names) {
   for (const name of names) await page.keyboard.press(name);
-}
-
-/** Presses keys at a quick annotator's pace, and returns for each how many ms later the next clip was on screen. */
-export async function timeKeys(page, count, pauseMs = 120) {
-  await page.evaluate(() => {
-    window.drawn = () => document.querySelector(".detail canvas").dataset.drawn;
-    window.timing ??= !addEventListener(
-      "keydown",
-      (event) => {
-        const before = window.drawn();
-        window.took = new Promise((done) => {
-          // A task after an animation frame runs once that frame has been painted.
-          const look = () =>
-            window.drawn() && window.drawn() !== before
-              ? setTimeout(() => done(performance.now() - event.timeStamp))
-              : requestAnimationFrame(look);
-          requestAnimationFrame(look);
-        });
-      },
-      { capture: true },
-    );
-  });
-  const times = [];
-  for (let key = 0; key < count; key++) {
-    await page.keyboard.press(`${1 + (key % 3)}`);
-    times.push(await page.evaluate(() => window.took));
-    await setTimeout(pauseMs);
-  }
-  return times;
 }
 
 /** Kills the browser again and again while it labels. Returns how many labels were shown as saved, and how many of those are missing. */
@@ -110,26 +80,9 @@ export async function killWhileLabelling(url, folder, kills) {
     const typing = (async () => {
       for (;;) await page.keyboard.press(`${1 + Math.floor(9 * random())}`, { delay: 40 * random() });
     })().catch(() => {});
-    await expect.poll(() => shown.size, { intervals: [20] }).toBeGreaterThan(before);
-    await setTimeout(500 * random());
+    await expect.poll(() => shown.size, { intervals: [20] }).toBeGreaterThan(before + Math.floor(15 * random()));
     spawnSync("pkill", ["-KILL", "-f", profile]);
     await typing;
     await context.close().catch(() => {});
   }
-}
-
-/** Drops a long recording, and says how soon its spectrogram had pixels and whether the import was still under way. */
-export async function timeFirstPicture(page, file) {
-  await page.evaluate(() => {
-    const isDrawn = (canvas) => canvas?.height > 1 && canvas.getContext("2d").getImageData(10, 10, 1, 1).data[3] > 0;
-    window.first = new Promise((done) =>
-      addEventListener("drop", async ({ timeStamp }) => {
-        while (!isDrawn(document.querySelector("[aria-label='Magnitude spectrogram']")))
-          await new Promise(requestAnimationFrame);
-        done({ ms: performance.now() - timeStamp, isImporting: document.body.textContent.includes("Importing") });
-      }),
-    );
-  });
-  await drop(page, file);
-  return page.evaluate(() => window.first);
 }

@@ -1,4 +1,5 @@
 // A closed loop: the page's speaker, through PulseAudio and the simulator's room, into the page's microphone.
+// A busy machine can drop its samples, so it is for what only real devices show. All else has room/.
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -6,12 +7,10 @@ import readline from "node:readline";
 
 import { expect } from "@playwright/test";
 
-import { scratch } from "./handwave.js";
-
-const ROOM = process.env.HANDWAVE_ROOM ?? "target/release/examples/room";
+import { ROOM, scratch } from "./handwave.js";
 
 /**
- * Starts a private sound server. `room` holds the arguments of crates/cli/examples/room.rs. A lossy
+ * Starts a private sound server. `room` holds the arguments of `room air`. A lossy
  * loop has the browser resample 44.1 kHz to a 48 kHz device and back, which costs 29 dB at 20 kHz.
  */
 export async function startLoop({ room = [], lossy = false, speakerName = "Speaker", microphoneRate = 48000 } = {}) {
@@ -32,11 +31,10 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
   const pactl = (...args) =>
     execFileSync("pactl", args, { env: { ...process.env, ...env }, encoding: "utf8", stdio: "pipe" });
 
-  const channels = room.includes("--opposite") ? 2 : 1;
   const modules = [
     `module-native-protocol-unix auth-anonymous=1 socket=${folder}/socket`,
     `module-null-sink sink_name=speaker rate=48000 channels=1 format=float32le sink_properties=device.description=${speakerName}`,
-    `module-null-sink sink_name=air rate=${microphoneRate} channels=${channels} format=float32le`,
+    `module-null-sink sink_name=air rate=${microphoneRate} channels=1 format=float32le`,
     "module-remap-source master=air.monitor source_name=mic source_properties=device.description=Microphone",
   ];
   run(
@@ -55,12 +53,12 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
   );
   const player = run(
     "pacat",
-    [...format, `--channels=${channels}`, "--device=air", "--latency-msec=150"],
+    [...format, "--channels=1", "--device=air", "--latency-msec=150"],
     ["pipe", "ignore", "ignore"],
   );
   const orders = path.join(folder, "orders");
   execFileSync("mkfifo", [orders]);
-  const air = run(ROOM, [...room.map(String), "--orders", orders], [recorder.stdout, player.stdin, "pipe"]);
+  const air = run(ROOM, ["air", ...room.map(String), "--orders", orders], [recorder.stdout, player.stdin, "pipe"]);
   // The room holds these ends now, and this process must not read from them too.
   recorder.stdout.destroy();
   player.stdin.destroy();
@@ -71,7 +69,7 @@ export async function startLoop({ room = [], lossy = false, speakerName = "Speak
   return {
     env,
     pactl,
-    /** What the speaker plays, and whether the room's gestures have started and are done. */
+    /** What the speaker plays, and whether that has been steady for long enough to be listened with. */
     state: () => states.at(-1),
     /** Has the simulated hand do a gesture now. */
     perform: (gesture) => fs.promises.writeFile(orders, gesture),

@@ -7,8 +7,13 @@ import { strFromU8, unzipSync } from "fflate";
 
 import { launch, launchFirefox, RECORDINGS, scratch, serve } from "./handwave.js";
 import { startLoop } from "./loop.js";
+import { addRoom } from "./room/index.js";
+import { heardUntil, watchStream } from "./stream.js";
 
 export { expect };
+
+const ALLOW_MICROPHONE = "--use-fake-ui-for-media-stream";
+const FAKE_MICROPHONE = [ALLOW_MICROPHONE, "--use-fake-device-for-media-stream"];
 
 export const test = base.extend({
   server: [
@@ -22,28 +27,43 @@ export const test = base.extend({
   ],
   site: ({ server }, use) => use(server.url),
 
-  /** Opens the site in a new browser, in a closed loop if one is described. An uncaught error fails the test. */
-  visit: async ({ site }, use) => {
+  /** The browser of all tests that need none of their own. */
+  chromium: [
+    // eslint-disable-next-line no-empty-pattern -- as above
+    async ({}, use) => {
+      const browser = await launch({ args: FAKE_MICROPHONE });
+      await use(browser);
+      await browser.close();
+    },
+    { scope: "worker" },
+  ],
+
+  /**
+   * Opens the site with empty storage. Its sound goes through a `room` inside the page, or through a sound server's
+   * `loop`, where one is described. An uncaught error fails the test.
+   */
+  visit: async ({ site, chromium }, use) => {
     const [cleanUps, errors] = [[], []];
-    await use(async (address = "", { args = [], loop: described, before, inFirefox, profile, ...options } = {}) => {
-      const loop = described && (await startLoop(described));
-      if (loop) cleanUps.push(loop.stop);
-      const start = inFirefox ? launchFirefox : launch;
-      const browser = await start({
-        args: loop ? ["--use-fake-ui-for-media-stream", ...args] : args,
-        env: loop?.env,
-        profile,
-        serviceWorkers: "block",
-      });
-      cleanUps.push(() => browser.close());
+    const closedLater = (it) => (cleanUps.push(() => it.close()), it);
+    await use(async (address = "", { args, room, loop, before, inFirefox, profile, ...options } = {}) => {
+      // Firefox runs no audio without a device.
+      const devices = (loop || inFirefox) && (await startLoop(loop));
+      if (devices) cleanUps.push(devices.stop);
       // The service worker would download the whole site in the middle of every test.
-      const page = await (
-        profile ? browser : await browser.newContext({ serviceWorkers: "block", ...options })
-      ).newPage();
+      const serviceWorkers = "block";
+      const own = { args: loop ? [ALLOW_MICROPHONE] : args, env: devices?.env, profile, serviceWorkers };
+      const browser =
+        args || devices || profile ? closedLater(await (inFirefox ? launchFirefox : launch)(own)) : chromium;
+      const context = profile ? browser : closedLater(await browser.newContext({ serviceWorkers, ...options }));
+      const page = await context.newPage();
       page.on("pageerror", (error) => errors.push(error.message));
+      // The test's own limit ends a hang.
+      page.setDefaultTimeout(0);
+      await watchStream(page);
+      Object.assign(page, { room: room && (await addRoom(page, room)), loop: loop && devices });
       await before?.(page);
       await page.goto(new URL(address, site).href);
-      return Object.assign(page, { loop });
+      return page;
     });
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
     expect(errors).toEqual([]);
@@ -67,18 +87,11 @@ export async function logged(page) {
 
 export async function startSimulated(page) {
   await press(page, "Simulated hand");
+  await page.evaluate(() => (window.heardSecs = 0));
   await press(page, "Start");
   await expect(page.getByRole("group", { name: "Have the simulated hand do" })).toBeVisible();
   // The first moments go to learning the room's noise.
-  const drawn = (canvas) => canvas.getContext("2d").getImageData(canvas.width - 60, 0, 1, 1).data[3];
-  await expect
-    .poll(() =>
-      page
-        .getByRole("img", { name: /spectrogram/ })
-        .first()
-        .evaluate(drawn),
-    )
-    .toBe(255);
+  await heardUntil(page, 1);
 }
 
 export const perform = (page, name) =>
@@ -94,13 +107,13 @@ export async function drop(page, ...files) {
   await expect(async () => {
     await drag("dragEnter");
     await drag("dragOver");
-    await expect(page.locator(".dragging")).toBeVisible({ timeout: 500 });
+    expect(await page.locator(".dragging").isVisible()).toBe(true);
   }).toPass();
   await drag("drop");
 }
 
 /** Waits until a dropped file has been searched to its end. */
-export const searched = (page) => expect(status(page)).toHaveText(/^Playing|^The file has ended/, { timeout: 100_000 });
+export const searched = (page) => expect(status(page)).toHaveText(/^Playing|^The file has ended/);
 
 /** Presses a button, and returns the path of the file that this downloads. */
 export async function download(page, button) {
@@ -114,22 +127,6 @@ export function fileWith(name, bytes) {
   const file = path.join(scratch(), name);
   fs.writeFileSync(file, bytes);
   return file;
-}
-
-/** Collects the listening worker's answers in `window.answers`, with more digits than the page shows. */
-export function recordAnswers(page) {
-  return page.addInitScript(() => {
-    window.answers = [];
-    window.Worker = class extends Worker {
-      constructor(...args) {
-        super(...args);
-        this.addEventListener(
-          "message",
-          ({ data }) => data?.Source?.news?.Answer && window.answers.push(data.Source.news.Answer),
-        );
-      }
-    };
-  });
 }
 
 export const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
@@ -153,14 +150,6 @@ export async function exported(page, format = "Data set", choose = async () => {
       .split("\n")
       .map((line) => JSON.parse(line));
   return { file, files, table, events };
-}
-
-/** Chooses these recipes on the Train page. */
-export async function tickOnly(page, names) {
-  const recipes = page.getByRole("region", { name: "Recipes" });
-  for (const box of await recipes.getByRole("checkbox").all()) {
-    await box.setChecked(names.includes(await box.evaluate((input) => input.nextElementSibling.textContent)));
-  }
 }
 
 /** A headless browser's tab is never hidden by itself. */

@@ -11,27 +11,23 @@ export async function consent(page, { isPublic = false } = {}) {
   await press(page, "Continue");
 }
 
-/** Has the room's hand do whatever the page asks for on each "Go", unless `skips` says so for that take's number. */
-export function followPrompts(page, skips = () => false) {
-  let takes = 0;
-  const watch = () => {
-    let before;
+/** Has the hand do whatever the page asks for on each "Go", except in the takes with these numbers, counted from 0. */
+export async function followPrompts(page, skipped = []) {
+  if (page.loop) await page.exposeFunction("performInLoop", page.loop.perform);
+  await page.evaluate((skipped) => {
+    let [before, takes] = [undefined, 0];
     new MutationObserver(() => {
       const cue = document.querySelector("[data-testid=cue]")?.textContent;
-      if (cue === "Go" && before !== cue) console.log(`go ${document.querySelector("h1").textContent}`);
+      const perform = window.room?.perform ?? window.performInLoop;
+      if (cue === "Go" && before !== cue && !skipped.includes(takes++))
+        perform(document.querySelector("h1").textContent);
       before = cue;
     }).observe(document.body, { subtree: true, childList: true, characterData: true });
-  };
-  page.on(
-    "console",
-    (message) => message.text().startsWith("go ") && !skips(takes++) && page.loop.perform(message.text().slice(3)),
-  );
-  page.on("load", () => page.evaluate(watch).catch(() => {}));
-  return page.evaluate(watch);
+  }, skipped);
 }
 
-export async function codeOf(page, timeout = 90_000) {
-  await expect(page.getByTestId("code")).toBeVisible({ timeout });
+export async function codeOf(page) {
+  await page.getByTestId("code").waitFor({ timeout: 0 });
   return page.getByTestId("code").textContent();
 }
 

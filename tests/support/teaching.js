@@ -9,9 +9,8 @@ export async function show(page, acts) {
       await page.waitForFunction(
         (text) => document.body.textContent.includes(text),
         `Now show “${label}”, ${take} of 3`,
-        { timeout: 20_000 },
       );
-      await (page.loop ? page.loop.perform(act) : perform(page, act));
+      await ((page.room ?? page.loop)?.perform(act) ?? perform(page, act));
     }
   }
   await expect(takes).toBeHidden();

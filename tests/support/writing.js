@@ -40,6 +40,8 @@ export async function draw(page, name) {
   const [xs, ys] = [1, 2].map((axis) => rows.map((row) => row[axis]));
   const [left, bottom] = [Math.min(...xs), Math.min(...ys)];
   const scale = 0.8 * Math.min(box.width / (Math.max(...xs) - left), box.height / (Math.max(...ys) - bottom));
+  // The pad ends a take after a second without a move. With its clock behind every stamp, only Enter does.
+  await page.evaluate(() => (performance.now = () => 0));
   const began = Date.now() / 1000;
   const send = (type, [ms, x, y]) =>
     session.send("Input.dispatchMouseEvent", {
@@ -58,28 +60,27 @@ export async function draw(page, name) {
   ]);
   await page.waitForFunction(() => new Promise((done) => requestAnimationFrame(() => done(true))));
   await page.keyboard.press("Enter");
+  await page.evaluate(() => delete performance.now);
 }
 
-/** Has the page's motion sensors give a real glove's first sensor, and then stillness, in real time. */
+/** Has the page's motion sensors give a real glove's first sensor, and then stillness, 20 ms apart by the page's clock. */
 export function wave(page) {
   const rows = fs
     .readFileSync(`${FMKIT}/glove/raw/user0_jisuanji_0.csv`, "utf8")
     .trim()
     .split("\n")
     .map((line) => line.split(",").map(Number));
-  return page.evaluate(async (rows) => {
+  return page.evaluate((rows) => {
+    let now = performance.now();
+    performance.now = () => now;
     for (const row of [...rows.slice(0, 130), ...Array(70).fill(Array(11).fill(0))]) {
       const [force, turn, gravity] = [2, 5, 8].map((at) => ({ x: -row[at + 1], y: row[at], z: row[at + 2] }));
       const [alpha, beta, gamma] = Object.values(turn).map((part) => (part * 180) / Math.PI);
       const all = { x: force.x + gravity.x, y: force.y + gravity.y, z: force.z + gravity.z };
+      const motion = { acceleration: force, accelerationIncludingGravity: all, rotationRate: { alpha, beta, gamma } };
       dispatchEvent(
-        new DeviceMotionEvent("devicemotion", {
-          acceleration: force,
-          accelerationIncludingGravity: all,
-          rotationRate: { alpha, beta, gamma },
-        }),
+        Object.defineProperty(new DeviceMotionEvent("devicemotion", motion), "timeStamp", { value: (now += 20) }),
       );
-      await new Promise((done) => setTimeout(done, 20));
     }
   }, rows);
 }

@@ -10,6 +10,8 @@ pub mod insight;
 mod model;
 mod network;
 mod templates;
+#[cfg(test)]
+mod test_signals;
 #[cfg(feature = "train")]
 pub mod train;
 

@@ -49,6 +49,15 @@ impl Database {
         Ok(Self { reading: pool(4).await?, writing, is_sqlite })
     }
 
+    /// A transaction that no other of this kind runs beside, on any replica. It is for what belongs to no one study.
+    pub async fn begin_alone(&self) -> Result<sqlx::Transaction<'static, sqlx::Any>, Failure> {
+        let mut transaction = self.writing.begin().await?;
+        if !self.is_sqlite {
+            transaction.execute("SELECT 1 FROM pg_advisory_xact_lock(1)").await?;
+        }
+        Ok(transaction)
+    }
+
     /// Leaves nothing of deleted rows in SQLite's free pages or its log. Returns false if a reader was in the way.
     pub async fn scrub(&self) -> Result<bool, Failure> {
         if !self.is_sqlite {

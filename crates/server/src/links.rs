@@ -133,7 +133,7 @@ pub fn check_ended(ended: &str) -> Result<(), Failure> {
 impl Hub {
     /// The key of a new link for the administrator, which revokes the one before. Unless `anew`, only if there is none.
     pub async fn admin_key(&self, anew: bool) -> Result<Option<String>, Failure> {
-        let mut transaction = self.database.writing.begin().await?;
+        let mut transaction = self.database.begin_alone().await?;
         let revoke = sqlx::query("UPDATE links SET ended = $1 WHERE role = 'admin' AND ended = ''").bind(if anew {
             "revoked"
         } else {

@@ -4,12 +4,15 @@ import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 
 import { handwave, launch, scratch, serve } from "../../support/handwave.js";
-import { importFolder, timeFirstPicture } from "../../support/labeling.js";
+import { importFolder } from "../../support/labeling.js";
 import { startLoop } from "../../support/loop.js";
-import { go, press, recordAnswers, tickOnly } from "../../support/page.js";
+import { go, press } from "../../support/page.js";
 import { serveFiles } from "../../support/static.js";
+import { watchStream } from "../../support/stream.js";
+import { tickOnly } from "../../support/training.js";
 import { longRecording, real, retune, rowsIn, rowsOf, tapClips } from "../datasets.js";
 import { figure, median, timed } from "../figures.js";
+import { timeFirstPicture } from "../label-timings.js";
 import { agree, PEERS, python, race } from "./race.js";
 
 const VIEWPORT = { width: 1440, height: 900 };
@@ -193,6 +196,6 @@ export async function listening() {
       figure(`${name}: the same at rest, %`, 100 * rest.all);
     };
     const options = { args: ["--use-fake-ui-for-media-stream"], env: loop.env, serviceWorkers: "block" };
-    await withSite(address, measure, { before: recordAnswers, ...options }).finally(loop.stop);
+    await withSite(address, measure, { before: watchStream, ...options }).finally(loop.stop);
   }
 }

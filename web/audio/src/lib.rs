@@ -119,13 +119,13 @@ fn constraints(input: &str) -> Result<MediaStreamConstraints, JsValue> {
 }
 
 impl Microphone {
-    /// Call this from a tap or a key press. The port gives the blocks of `capture.js`, and is meant for a worker.
-    pub async fn open(choice: &Choice) -> Result<(Self, MessagePort), OpenError> {
+    /// Call this from a tap or a key press.
+    pub async fn open(choice: &Choice) -> Result<Self, OpenError> {
         Self::open_with(choice, "capture.js", "interactive".into()).await
     }
 
     /// The same for a page that has the worklet at another address, or another `latencyHint`.
-    pub async fn open_with(choice: &Choice, worklet: &str, latency: JsValue) -> Result<(Self, MessagePort), OpenError> {
+    pub async fn open_with(choice: &Choice, worklet: &str, latency: JsValue) -> Result<Self, OpenError> {
         if !window().is_secure_context() {
             return Err(OpenError::Insecure);
         }
@@ -161,12 +161,16 @@ impl Microphone {
         JsFuture::from(context.0.resume()?).await?;
 
         let wake_lock = call(&get(&navigator, "wakeLock"), "request", "screen").await.ok();
+        Ok(Self { context, track, sound: None, nodes: (source, capture), wake_lock, listeners: Vec::new() })
+    }
+
+    /// A port that gives the blocks of `capture.js` from now on, and may be handed to a worker.
+    ///
+    /// The sound check only waits 0.7 s for its probe, so nothing slow may come between this and [`Self::play_probe`].
+    pub fn listen(&self) -> Result<MessagePort, OpenError> {
         let channel = MessageChannel::new()?;
-        capture.port()?.post_message_with_transferable(&channel.port1(), &Array::of1(&channel.port1()))?;
-        Ok((
-            Self { context, track, sound: None, nodes: (source, capture), wake_lock, listeners: Vec::new() },
-            channel.port2(),
-        ))
+        self.nodes.1.port()?.post_message_with_transferable(&channel.port1(), &Array::of1(&channel.port1()))?;
+        Ok(channel.port2())
     }
 
     /// Each block wakes a worker and a page, which costs more than its arithmetic.

@@ -135,8 +135,7 @@ impl Inner {
     async fn open(self: &Rc<Self>) -> Result<oneshot::Receiver<Result<(), String>>, Trouble> {
         self.stop("Stopped.");
         let (run, (starting, started)) = (self.run.get(), oneshot::channel());
-        let (mut microphone, port) =
-            Microphone::open_with(&Choice::default(), &self.worklet, LATENCY_SECS.into()).await?;
+        let mut microphone = Microphone::open_with(&Choice::default(), &self.worklet, LATENCY_SECS.into()).await?;
         microphone.set_pace(Pace::Thrifty);
         let devices = Devices::list().await;
         if self.run.get() != run {
@@ -147,6 +146,7 @@ impl Inner {
             Some(Kind::Sonar) => Some(microphone.play_probe()?),
             _ => None,
         };
+        let port = microphone.listen()?;
         microphone.on_interruption(
             self.stopper("Stopped, because the microphone was unplugged, muted or taken by another app."),
         );

@@ -110,12 +110,12 @@ impl Recorder {
     }
 
     async fn open(self, check: &mut SoundCheck) -> Result<Ear, Trouble> {
-        let (mut microphone, port) = Microphone::open(&Choice::default()).await?;
+        let mut microphone = Microphone::open(&Choice::default()).await?;
         let (rate_hz, (signal, is_class)) =
             (microphone.sample_rate_hz(), self.plan.with_value(|plan| (plan.signal, plan.classroom)));
         check.sample_rate_hz = rate_hz;
         microphone.on_interruption(move || spawn_local(async move { self.pause() }));
-        let (blocks, listener) = (Blocks::new(port), Ear::listener(rate_hz, None)?);
+        let (blocks, listener) = (Blocks::new(microphone.listen()?), Ear::listener(rate_hz, None)?);
         let mut ear = Ear { microphone, blocks, listener, channel: 0, carrier_hz: None, tunings: Vec::new() };
         match signal {
             Sensing::Sonar if ear.microphone.is_headset_rate() => return Err(Trouble::HeadsetRate),

@@ -62,10 +62,12 @@ impl Jobs {
             }
             Err(cause) => {
                 crashed.set(true);
-                waiting
-                    .take()
-                    .into_iter()
-                    .for_each(|job| drop(job.result.send(Err(format!("the worker stopped: {cause}")))));
+                waiting.take().into_iter().for_each(|job| {
+                    drop(
+                        job.result
+                            .send(Err(format!("the worker stopped ({cause}); if that happens again, reload the page"))),
+                    )
+                });
             }
         };
         if self.on_gpu {

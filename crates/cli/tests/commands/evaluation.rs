@@ -25,24 +25,27 @@ fn saved(folder: &Path) -> Vec<Vec<String>> {
 }
 
 #[test]
-fn every_recipe_learns_its_own_clips_through_a_file() {
+fn every_recipe_names_the_clips_of_people_whom_it_did_not_learn_from() {
     let folder = with_clips();
+    succeed(folder.path(), "simulate many --people 24 --takes 2 --clean");
+    succeed(folder.path(), "simulate new-sonar --people 4 --takes 2 --clean --seed 1");
+    succeed(folder.path(), "simulate new-scratch --set scratches --people 4 --takes 1 --seed 1");
     for entry in CATALOGUE {
         // Those for handwriting are tried in `handwriting.rs`.
         for kind in entry.kinds.iter().filter(|kind| **kind != Kind::Handwriting) {
-            let brief = match entry.name {
-                "teach" | "dsw" | "dtw" => "",
-                "ensemble-paper" => " --set training.epochs=20 --set training.min_steps=0 --set training.batch=16",
-                _ => " --set training.epochs=1 --set training.min_steps=100 --set training.batch=16",
+            let clips_and_settings = match entry.name {
+                "teach" | "dsw" | "dtw" => format!("{kind}"),
+                // It learns a few people's clips by heart, and then names others' no better than chance.
+                "ensemble-paper" => {
+                    "many --set training.epochs=10 --set training.min_steps=0 --set training.batch=16".into()
+                }
+                _ => format!("{kind} --set training.epochs=1 --set training.min_steps=100 --set training.batch=16"),
             };
-            succeed(folder.path(), &format!("train {kind} --out model --recipe {}{brief}", entry.name));
-            let predictions = succeed(folder.path(), &format!("predict model {kind}"));
-            assert!(
-                accuracy(&predictions) >= 0.6,
-                "{} got {} of its own {kind} clips",
-                entry.name,
-                accuracy(&predictions)
-            );
+            succeed(folder.path(), &format!("train {clips_and_settings} --out model --recipe {}", entry.name));
+            let predictions = succeed(folder.path(), &format!("predict model new-{kind}"));
+            let (found, chance) =
+                (accuracy(&predictions), 1.0 / predictions[0]["probabilities"].as_object().unwrap().len() as f64);
+            assert!(found >= 2.0 * chance, "{} got {found} of the {kind} clips, and chance is {chance}", entry.name);
             let other = if *kind == Kind::Sonar { "scratch/silence/00016.wav" } else { "sonar/push/00001.wav" };
             refuse(folder.path(), &format!("detect model {other}"), "sonar");
         }
@@ -153,7 +156,8 @@ fn calibration_adapts_to_someone_whose_push_is_a_pull() {
         results[0]["accuracy"].as_f64() <= Some(0.5) && results[1]["accuracy"].as_f64() >= Some(0.85),
         "{results:?}"
     );
-    assert!(succeed(folder, "predict mine takes/push").iter().all(|answer| answer["label"] == "pull"));
+    succeed(folder, "simulate others --people 3 --takes 2 --clean --seed 10");
+    assert!(succeed(folder, "predict mine others/push").iter().all(|answer| answer["label"] == "pull"));
     refuse(folder, "calibrate digits takes --out mine", "the model has no label");
 }
 

@@ -78,24 +78,39 @@ fn preprocessing_templates_and_warping_match_fmkit_s_own() {
 }
 
 #[test]
-fn real_signatures_are_verified_and_identified_and_words_of_a_new_writer_read() {
+fn new_signers_are_verified_and_identified_and_words_of_a_new_writer_read() {
     let Some(folder) = real() else { return };
     let folder = folder.path();
+    // The weights were fitted on the first ten signers.
+    for file in fs::read_dir(folder.join("signatures")).unwrap().map(|entry| entry.unwrap()) {
+        if (1..=10).any(|signer| file.file_name().to_string_lossy().contains(&format!("_sign{signer}_"))) {
+            fs::remove_file(file.path()).unwrap();
+        }
+    }
     let files = |name: &str, seqs: std::ops::Range<u32>| {
         seqs.map(|seq| format!("signatures/{name}_{seq}.csv")).collect::<Vec<_>>().join(" ")
     };
-    let verdicts =
-        |probes: String| succeed(folder, &format!("verify --enrol {} --probe {probes}", files("user2_sign2", 0..5)));
-    assert!(verdicts(files("user2_sign2", 10..20)).iter().all(|it| it["accepted"] == true));
-    assert!(verdicts(files("spoof_sign2", 0..20)).iter().all(|it| it["accepted"] == false));
+    let (mut writers_in, mut forgers_in) = (0, 0);
+    for signer in 11..=20 {
+        let own = format!("user{signer}_sign{signer}");
+        let accepted = |probes: String| {
+            let verdicts = succeed(folder, &format!("verify --enrol {} --probe {probes}", files(&own, 0..5)));
+            verdicts.iter().filter(|it| it["accepted"] == true).count()
+        };
+        writers_in += accepted(files(&own, 10..20));
+        forgers_in += accepted(files(&format!("spoof_sign{signer}"), 0..10));
+    }
+    assert!(writers_in >= 72 && forgers_in <= 8, "of 100 each, {writers_in} writers and {forgers_in} forgers got in");
 
     let lines = succeed(folder, "evaluate signatures --task verify --tested-from 10 --report report.html");
     let figure = |line: usize, name: &str| lines[line][name].as_f64().unwrap();
     assert!(
-        lines[1]["against"] == "skilled forgers" && figure(1, "eer") < 0.13 && figure(0, "eer") <= 0.005,
+        lines[1]["against"] == "skilled forgers" && figure(1, "eer") < 0.15 && figure(0, "eer") <= 0.005,
         "{lines:?}"
     );
-    assert!(lines[0]["frr_at_far_0.001"].is_number() && lines[0]["frr_at_far_0.0001"].is_null());
+    assert!(lines[0]["impostors"].as_u64() < Some(1000) && lines[0]["frr_at_far_0.001"].is_null());
+    let with_more = succeed(folder, "evaluate signatures --task verify --tested-from 5").remove(0);
+    assert!(with_more["frr_at_far_0.001"].is_number() && with_more["frr_at_far_0.0001"].is_null(), "{with_more}");
     assert!(fs::read_to_string(folder.join("report.html")).unwrap().contains("too few trials"));
     assert!(succeed(folder, "evaluate signatures --task identify")[0]["accuracy"].as_f64().unwrap() > 0.99);
     assert!(succeed(folder, "evaluate words --folds 12 --max-folds 1")[0]["accuracy"].as_f64().unwrap() >= 0.99);
@@ -128,6 +143,11 @@ fn loops() -> TempDir {
 fn every_recipe_learns_and_a_study_keeps_its_handwriting() {
     let folder = loops();
     let folder = folder.path();
+    // One writer's loops of three turns, which no model learns from.
+    fs::create_dir(folder.join("unseen")).unwrap();
+    for name in (0..7).map(|seq| format!("w1_loop_3_{seq}.csv")) {
+        fs::rename(folder.join("loops").join(&name), folder.join("unseen").join(&name)).unwrap();
+    }
     succeed(folder, "convert loops study.zip --to study");
     succeed(folder, "convert study.zip table --features");
     for (dataset, recipe) in [
@@ -135,12 +155,12 @@ fn every_recipe_learns_and_a_study_keeps_its_handwriting() {
         ("study.zip", "dtw"),
         ("table", "handwriting-paper --set training.min_steps=1 --set training.epochs=12"),
     ] {
-        assert_eq!(succeed(folder, &format!("train {dataset} --out model --recipe {recipe}"))[0]["clips"], 63);
-        assert_eq!(succeed(folder, "predict model loops/w1_loop_3_6.csv")[0]["label"], "loop_3");
+        assert_eq!(succeed(folder, &format!("train {dataset} --out model --recipe {recipe}"))[0]["clips"], 56);
+        assert!(succeed(folder, "predict model unseen").iter().map(|it| &it["label"]).eq(["loop_3"; 7]), "{recipe}");
     }
     let lines = succeed(folder, "evaluate table --task verify --recipe handwriting-paper --recipe handwriting");
     assert!(
-        lines.len() == 4 && lines.iter().all(|it| it["accounts"] == 9 && it["eer"].as_f64().unwrap() < 0.1),
+        lines.len() == 4 && lines.iter().all(|it| it["accounts"] == 8 && it["eer"].as_f64().unwrap() < 0.1),
         "{lines:?}"
     );
     refuse(folder, "convert study.zip tracks --to audacity", "this format is for audio");

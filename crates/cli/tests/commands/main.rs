@@ -8,10 +8,12 @@ mod real;
 mod simulated;
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
+use handwave_formats::audacity::{self, Region};
 use serde_json::Value;
 
 struct Run {
@@ -57,6 +59,21 @@ fn truth(prediction: &Value) -> &str {
 fn accuracy(predictions: &[Value]) -> f64 {
     predictions.iter().filter(|prediction| prediction["label"] == truth(prediction)).count() as f64
         / predictions.len() as f64
+}
+
+/// How many of a track's regions have exactly one event, with this label or else their own.
+fn named(regions: &[Region], events: &[Value], label: Option<&str>) -> usize {
+    let is_named = |region: &&Region| {
+        let overlaps = |event: &&Value| {
+            event["start"].as_f64() < Some(region.secs.end) && event["end"].as_f64() > Some(region.secs.start)
+        };
+        events.iter().filter(overlaps).map(|event| &event["label"]).eq([label.unwrap_or(&region.text)])
+    };
+    regions.iter().filter(is_named).count()
+}
+
+fn track_of(recording: &Path) -> Vec<Region> {
+    audacity::parse(&fs::read_to_string(recording.with_extension("txt")).unwrap()).unwrap()
 }
 
 /// The unpacked real recordings; `None`, with a note, where they are absent outside CI.

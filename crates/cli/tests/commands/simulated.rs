@@ -2,7 +2,7 @@ use std::fs;
 
 use tempfile::tempdir;
 
-use crate::{accuracy, succeed};
+use crate::{accuracy, named, succeed, track_of};
 
 #[test]
 fn a_model_carries_over_to_other_people_rates_and_carriers() {
@@ -55,16 +55,18 @@ fn detect_reports_each_gesture_once_and_ignores_what_is_none() {
     let (mut right, mut events) = (0, 0);
     for person in 1..=6 {
         let found = succeed(folder, &format!("detect gestures streams/simulated-{person}.wav"));
-        let track = fs::read_to_string(folder.join(format!("streams/simulated-{person}.txt"))).unwrap();
-        for region in handwave_formats::audacity::parse(&track).unwrap() {
-            let overlaps = |event: &&serde_json::Value| {
-                event["start"].as_f64() < Some(region.secs.end) && event["end"].as_f64() > Some(region.secs.start)
-            };
-            right += usize::from(found.iter().filter(overlaps).map(|event| &event["label"]).eq([&region.text]));
-        }
+        right += named(&track_of(&folder.join(format!("streams/simulated-{person}.wav"))), &found, None);
         events += found.len();
     }
     assert!(right >= 44 && events <= right + 3, "{right} of 48 right, in {events} events");
+}
+
+#[test]
+fn the_shipped_taps_names_new_simulated_people_s_taps() {
+    let folder = tempdir().unwrap();
+    succeed(folder.path(), "simulate taps --set taps --people 10 --takes 1 --seed 78");
+    let found = accuracy(&succeed(folder.path(), "predict taps taps"));
+    assert!(found >= 0.8, "{found}");
 }
 
 #[test]

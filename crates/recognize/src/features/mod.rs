@@ -45,3 +45,6 @@ pub(crate) fn inputs(clip: &Clip, recipe: &Recipe) -> Result<Vec<Vec<f32>>, Sign
         _ => return Err(SignalError::Setting("front")),
     })
 }
+
+#[cfg(test)]
+mod tests;

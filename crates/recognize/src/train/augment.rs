@@ -112,3 +112,6 @@ impl Curve {
         waves.map(|((size, phase), cycles)| size * (TAU * (cycles * position + phase)).sin()).sum()
     }
 }
+
+#[cfg(test)]
+mod tests;

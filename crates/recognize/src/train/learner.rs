@@ -228,3 +228,6 @@ impl Learner {
         Ok(layers)
     }
 }
+
+#[cfg(test)]
+mod tests;

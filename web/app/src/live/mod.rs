@@ -299,7 +299,7 @@ impl Live {
     }
 
     async fn open_microphone(self, run: u32) -> Result<(), Trouble> {
-        let (mut microphone, port) = Microphone::open(&self.choice.get_untracked()).await?;
+        let mut microphone = Microphone::open(&self.choice.get_untracked()).await?;
         self.inner.write_value().settings = Some((microphone.sample_rate_hz(), microphone.settings()));
         self.devices.set(Devices::list().await);
         if self.inner.read_value().run != run {
@@ -310,6 +310,7 @@ impl Live {
             Kind::Sonar => Some(microphone.play_probe()?),
             _ => None,
         };
+        let port = microphone.listen()?;
         microphone.on_interruption(move || {
             spawn_local(async move {
                 self.stop(Some("Stopped, because the microphone was unplugged, muted or taken by another app."))

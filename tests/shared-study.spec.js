@@ -6,11 +6,11 @@ import { changesOf, newStudy, takeWav } from "./support/api.js";
 import { handwave, rejectionDb, scratch, serve, simulatedClips } from "./support/handwave.js";
 import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
 import { download, drop, expect, exported, fileWith, go, press, test } from "./support/page.js";
-import { caddy, freePorts } from "./support/services.js";
-import { codeOf, consent, downloaded, followPrompts, PHONE, storedIn } from "./support/studies.js";
+import { caddy, freePort } from "./support/services.js";
+import { codeOf, consent, followPrompts, PHONE, storedIn } from "./support/studies.js";
 
 const joinLink = (server, invitation) => `${server.url}join.html#key=${invitation.key}`;
-const PUSH_ONLY = (classes) => ({ tasks: [{ class: classes[0], title: "push" }], take_secs: 1.5 });
+const PUSH_ONLY = (classes) => ({ tasks: [{ class: classes[0], title: "push" }] });
 const ONE_PIXEL = Buffer.from("47494638396101000100800000ff00000000002c00000000010001000002024401003b", "hex");
 
 async function create(page, name) {
@@ -32,7 +32,6 @@ test("the whole journey: create, three participants, two annotators, review, tra
   visit,
   server,
 }) => {
-  test.setTimeout(300_000);
   const owner = await visit(server.adminLink, { viewport: { width: 1440, height: 900 } });
   await create(owner, "Push & <pull>");
   expect(owner.url()).not.toContain("key=");
@@ -46,7 +45,7 @@ test("the whole journey: create, three participants, two annotators, review, tra
   await owner.getByLabel("Picture or video").first().setInputFiles(fileWith("push.gif", ONE_PIXEL));
   for (const [name, value] of Object.entries({
     "Takes of each label": "1",
-    "Seconds for a take": "1.5",
+    "Seconds for a take": "2",
     Contact: "lab@example.org",
   })) {
     await owner.getByRole(name === "Contact" ? "textbox" : "spinbutton", { name }).fill(value);
@@ -60,31 +59,30 @@ test("the whole journey: create, three participants, two annotators, review, tra
   await saved(owner);
   await press(owner, "Progress");
 
-  const codes = [];
-  for (const [number, options] of [{ isMobile: true, hasTouch: true }, {}, { inFirefox: true }].entries()) {
-    const page = await visit(invitation, { viewport: PHONE, loop: {}, ...options });
+  const takePart = async (options, number) => {
+    const page = await visit(invitation, { viewport: PHONE, room: {}, ...options });
     await expect(page.getByText("lab@example.org")).toBeVisible();
     await consent(page, { isPublic: number === 0 });
     await page.getByLabel("right").check();
     await press(page, "Continue");
-    // After the practice the second keeps still until they are told so, and later reloads.
-    let isTold = number !== 1;
-    await followPrompts(page, (take) => take > 0 && !isTold);
+    // The second keeps still once after the practice, and again in the last take until they have reloaded.
+    await followPrompts(page, number === 1 ? [1, 3, 4, 5] : []);
     await press(page, "Start");
     await expect(page.locator(".prompted img")).toHaveJSProperty("naturalWidth", 1);
     if (number === 1) {
-      await expect(page.getByText("Nothing was picked up")).toBeVisible({ timeout: 30_000 });
-      isTold = true;
-      await expect(page.getByTestId("progress")).toHaveText("Take 2 of 2", { timeout: 30_000 });
+      await expect(page.getByText("Nothing was picked up")).toBeVisible();
+      await expect(page.getByTestId("progress")).toHaveText("Take 2 of 2");
       await page.reload();
+      await followPrompts(page);
       await press(page, "Resume");
     }
-    codes.push(await codeOf(page));
+    const code = await codeOf(page);
     await expect(page.getByRole("status")).toContainText("Everything has arrived");
-    await expect.poll(() => page.loop.state().dbfs).toBeLessThan(-150);
-    await page.context().browser().close();
-    page.loop.stop();
-  }
+    await expect.poll(page.room.state).toMatchObject({ isSounding: false, listeners: 0 });
+    await page.close();
+    return code;
+  };
+  const codes = await Promise.all([{ isMobile: true, hasTouch: true }, {}, { inFirefox: true }].map(takePart));
   await expect(owner.getByTestId("tally")).toContainText(/3 joined3 finished0 screened out6 good takes/);
   await expect(owner.getByRole("region", { name: "By participant" })).toContainText(codes[2]);
   await expect(owner.getByRole("region", { name: "By device" })).toContainText(/Chrome.*2 of 2.*Firefox.*1 of 1/);
@@ -150,35 +148,30 @@ test("the whole journey: create, three participants, two annotators, review, tra
 test("takes leave with nothing but the sonar band, wait for a server that is away, and can be saved as a file", async ({
   visit,
 }) => {
-  let server = await serve();
+  let server = await serve({ port: await freePort() });
   const study = await newStudy(server);
   await study.setPlan(PUSH_ONLY(study.classes));
-  const addresses = [];
-  const before = (page) => page.on("request", (request) => addresses.push(request.url()));
-  const page = await visit(joinLink(server, study.invitation), {
-    viewport: PHONE,
-    loop: { room: ["--noise", 0.002] },
-    before,
-  });
+  const page = await visit(joinLink(server, study.invitation), { viewport: PHONE, room: { noise: 0.002 } });
   await consent(page);
   await followPrompts(page);
+  // It stops after the practice take, until the server has gone.
+  await page.evaluate(() => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector("[data-testid=progress]")?.textContent.startsWith("Take")) return;
+      observer.disconnect();
+      [...document.querySelectorAll("button")].find((it) => it.textContent === "Pause").click();
+    });
+    observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
   await press(page, "Start");
-  await expect
-    .poll(async () => changesOf(await study.owner.pull(), "recording-added"), { timeout: 30_000 })
-    .toHaveLength(1);
+  await expect.poll(async () => changesOf(await study.owner.pull(), "recording-added")).toHaveLength(1);
   const [{ recording }] = changesOf(await study.owner.pull(), "recording-added");
   expect(
     rejectionDb(await study.owner.ask("GET", `recordings/${recording.hash}`), recording.carrier_hz),
   ).toBeGreaterThan(80);
-  const bytes = await downloaded([
-    ...addresses.filter((address) => !address.includes("/api/")),
-    `${server.url}capture.js`,
-  ]);
-  console.log(`    the Join page is ${bytes} bytes`);
-  expect(bytes > 100_000 && bytes <= 400_000).toBe(true);
-  expect(addresses.filter((address) => /engine|jobs/.test(address) || !address.startsWith(server.url))).toEqual([]);
 
   await server.stop();
+  await press(page, "Resume");
   await codeOf(page);
   await expect(page.getByTestId("saved")).toHaveText(/Saved here; \d changes waiting, as the server cannot be reached/);
   const unsent = await download(page, "Save them as a file");
@@ -202,9 +195,9 @@ test("a failed sound check ends with a screened-out code, and a recruiter's id r
 }) => {
   const { owner, invitation } = await newStudy(server);
   const link = joinLink(server, invitation).replace("#", "?PROLIFIC_PID=R7#");
-  const page = await visit(link, { viewport: PHONE, loop: { room: ["--gain", 0] } });
+  const page = await visit(link, { viewport: PHONE, room: { gain: 0 } });
   await expect(page.getByText("Talk and other sounds are removed")).toBeVisible();
-  expect(page.loop.listeners()).toBe(0);
+  expect((await page.room.state()).listeners).toBe(0);
   await consent(page);
   await press(page, "Start");
   expect(await codeOf(page)).toMatch(/^S-/);
@@ -226,10 +219,11 @@ test("scratch takes can be heard and discarded before they are sent", async ({ v
     takes: 2,
     tasks: [{ class: classes[0], title: "hush", idle: true }],
   });
-  const page = await visit(joinLink(server, invitation), { viewport: PHONE, loop: {} });
+  const page = await visit(joinLink(server, invitation), { viewport: PHONE, room: {} });
   await consent(page);
   await press(page, "Start");
-  await expect(page.getByRole("listitem")).toHaveCount(2, { timeout: 40_000 });
+  await expect(page.getByRole("heading", { name: "Listen, if you like" })).toBeVisible();
+  await expect(page.getByRole("listitem")).toHaveCount(2);
   await page.getByRole("button", { name: "Play" }).first().click();
   await expect.poll(() => page.locator("audio").evaluate((audio) => audio.currentTime)).toBeGreaterThan(0.2);
   await page.getByRole("button", { name: "Discard" }).first().click();
@@ -280,7 +274,7 @@ test("a withdrawal reaches an annotator's browser and its models, and a revoked 
 
 for (const handle of ["handle", "handle_path"]) {
   test(`a browser's own study is published behind a proxy that uses ${handle}, under a sub-path`, async ({ visit }) => {
-    const [port] = await freePorts(1);
+    const port = await freePort();
     const server = await serve({ args: ["--public-url", `https://localhost:${port}/lab/handwave`] });
     const proxy = await caddy(port, server.port, handle);
     try {

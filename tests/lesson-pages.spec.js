@@ -2,6 +2,7 @@
 import fs from "node:fs";
 
 import { download, expect, logItems, perform, press, startSimulated, test } from "./support/page.js";
+import { hear } from "./support/stream.js";
 import { show } from "./support/teaching.js";
 
 const exhibit = (page) => page.getByRole("region", { name: "Exhibit" });
@@ -49,7 +50,7 @@ test("the ruler follows the hand, and its turns give the speed of sound", async 
   await press(page, "Zero");
   // Each press moves the simulated hand 4.4 cm.
   for (let presses = 0; presses < 3; presses++) await page.keyboard.press("ArrowUp");
-  await page.waitForTimeout(1000);
+  await hear(page, 1);
   await page.getByLabel("Distance by your ruler").fill("13.2");
   expect(Math.abs((await numberIn(ruler, /\+(\d+) mm/)) / 132 - 1)).toBeLessThan(0.2);
   expect(Math.abs((await numberIn(ruler, /gives (\d+) m\/s/)) / 343 - 1)).toBeLessThan(0.25);
@@ -71,8 +72,7 @@ test("the window, the networks, the warping paths and the Mel scale are drawn fr
 
   await visitLesson("warping");
   await press(page, "Stop");
-  await press(page, "Start");
-  await page.waitForTimeout(1000);
+  await startSimulated(page);
   await perform(page, "wave");
   await expect(page.locator(".gesture")).toHaveText("wave");
   await press(page, "Slow");
@@ -80,7 +80,7 @@ test("the window, the networks, the warping paths and the Mel scale are drawn fr
   await expect(async () => {
     const [fast, slow] = (await exhibit(page).textContent()).match(/(\d+) frames.*?second's (\d+)/).slice(1);
     expect(slow / fast).toBeGreaterThan(1.4);
-  }).toPass({ timeout: 20_000 });
+  }).toPass();
   for (const line of await exhibit(page).locator("polyline").all())
     expect(await line.evaluate((it) => it.points.length)).toBeGreaterThan(15);
 
@@ -88,7 +88,7 @@ test("the window, the networks, the warping paths and the Mel scale are drawn fr
   const pitches = [];
   for (const tap of ["Knuckle", "Nail tip tap"]) {
     await page.getByRole("button", { name: tap, exact: true }).waitFor();
-    await page.waitForTimeout(1500);
+    await hear(page, 1.5);
     await perform(page, tap);
     await expect.poll(() => numberIn(exhibit(page), /pitch is (\d+)/).catch(() => pitches[0])).not.toBe(pitches[0]);
     pitches.push(await numberIn(exhibit(page), /pitch is (\d+)/));
@@ -103,7 +103,7 @@ test("a pupil teaches their phone and keeps score, and simulated people do worse
   await press(page, "Teach it three gestures");
   await show(page, { one: "push", two: "double-tap", three: "wave" });
   await expect(page.getByText("Now show “one”")).toBeVisible();
-  await page.waitForTimeout(2000);
+  await hear(page, 2);
   await perform(page, "push");
   await expect(page.getByRole("button", { name: "Me: 1 of 1" })).toBeVisible();
   await press(page, "My neighbour: 0 of 0");
@@ -111,7 +111,7 @@ test("a pupil teaches their phone and keeps score, and simulated people do worse
   await expect(page.getByRole("button", { name: "My neighbour: 0 of 1" })).toBeVisible();
   await press(page, "Stop");
   await press(page, "Try simulated people");
-  await expect(exhibit(page)).toContainText("Simulated:", { timeout: 60_000 });
+  await expect(exhibit(page)).toContainText("Simulated:");
   expect(await numberIn(exhibit(page), /(\d+)% right for its teacher/)).toBeGreaterThan(
     await numberIn(exhibit(page), /(\d+)% for others/),
   );
@@ -139,7 +139,8 @@ test("a presenter fills the screen, freezes, rewinds and saves the picture", asy
   await press(page, "Present");
   await expect.poll(() => page.evaluate(() => Boolean(document.fullscreenElement))).toBe(true);
   expect(await typeSize()).toBeGreaterThan(1.3 * usual);
-  await page.waitForTimeout(7000);
+  // Until the push has left the picture.
+  await hear(page, 7);
   await press(page, "Freeze");
   const picture = page.getByRole("img", { name: "Magnitude spectrogram" });
   const bright = () =>
@@ -150,9 +151,9 @@ test("a presenter fills the screen, freezes, rewinds and saves the picture", asy
           .getImageData(0, 0, it.width, 28)
           .data.filter((value, at) => at % 4 === 0 && value > 150).length,
     );
-  await page.waitForTimeout(200);
+  await hear(page, 0.2);
   const frozen = await pixels(picture);
-  await page.waitForTimeout(300);
+  await hear(page, 0.3);
   expect(await pixels(picture)).toBe(frozen);
   expect(await bright()).toBe(0);
   await page.getByLabel("Rewind").press("Home");
