@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
-use handwave_signal::{clip::Clip, stft::fft};
+use handwave_signal::{clip::Clip, stft::occasional_fft};
 use num_complex::Complex32;
 
 use crate::series::{gradient, mean_and_deviation, stretched};
@@ -60,7 +60,7 @@ impl Signal {
         // Two axes go through each transform. FMKit keeps bin `-kept` and not its mirror, which is half of each.
         let pair = |pair: usize| self.rows.iter().map(move |row| Complex32::new(row[2 * pair], row[2 * pair + 1]));
         let mut pairs: Vec<Complex32> = (0..AXES / 2).flat_map(pair).collect();
-        let fft = fft(len);
+        let fft = occasional_fft(len);
         fft.process(&mut pairs);
         for bins in pairs.chunks_exact_mut(len) {
             bins[kept + 1..len - kept].fill(Complex32::ZERO);

@@ -23,6 +23,12 @@ pub fn fft(len: usize) -> Arc<dyn Fft<f32>> {
     PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(len))
 }
 
+/// The same for a few short transforms. In WebAssembly it does without SIMD, whose code is 50 kB of a page's download.
+#[inline(never)]
+pub fn occasional_fft(len: usize) -> Arc<dyn Fft<f32>> {
+    if cfg!(target_arch = "wasm32") { rustfft::FftPlannerScalar::new().plan_fft_forward(len) } else { fft(len) }
+}
+
 /// The complex spectrum of a baseband, frame by frame.
 ///
 /// Frame `t` starts at sample `t * hop_len`; nothing is padded. Bins run from the most negative

@@ -107,6 +107,7 @@ impl Builder {
 
 fn shrink(file: &Path) -> anyhow::Result<()> {
     let features = ["--enable-simd", "--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
-    // Higher levels inline, which compresses worse.
-    run(Command::new("wasm-opt").args(["-O1", "--strip-producers"]).args(features).arg(file).arg("-o").arg(file))
+    // What is inlined compresses worse.
+    let passes = ["-Os", "--one-caller-inline-max-function-size=0", "--strip-producers"];
+    run(Command::new("wasm-opt").args(passes).args(features).arg(file).arg("-o").arg(file))
 }

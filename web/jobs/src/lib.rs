@@ -56,6 +56,7 @@ async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, F
         Request::Authenticate { identifies, recipes, clips } => {
             writers::authenticate(identifies, &recipes, &clips, device?).await
         }
+        Request::ReadHandwriting(file) => writers::read(&file.0),
         Request::Enrol(clips) => writers::enrol(&clips),
         Request::Identify { model, clip } => writers::identify(model.as_ref(), &clip),
         Request::Compare { models, clips, warnings } => models::compare(&models, &clips, warnings),

@@ -1,7 +1,8 @@
-//! Verifying and identifying writers.
+//! Reading handwriting, and verifying and identifying its writers.
 
 use std::cell::RefCell;
 
+use handwave_formats::handwriting;
 use handwave_motion::account::{self, Account, Writing};
 use handwave_recognize::{
     Device,
@@ -9,12 +10,12 @@ use handwave_recognize::{
 };
 use handwave_signal::clip::Clip;
 use handwave_wire::{
-    Js,
+    Js, Packed,
     jobs::{Done, Excerpt, Labelled, ReportFile},
 };
 use web_sys::Blob;
 
-use crate::{Failure, clips, models};
+use crate::{Failure, blob, clips, models};
 
 thread_local! {
     /// The names of the accounts, and the accounts.
@@ -24,6 +25,11 @@ thread_local! {
 fn writing(clip: &Clip) -> Result<Writing, &'static str> {
     let Clip::Handwriting { rows, secs } = clip else { return Err("this is no handwriting") };
     Ok(Writing::new(rows, *secs))
+}
+
+pub fn read(file: &Blob) -> Result<Done, Failure> {
+    let raw = handwriting::read(blob::reader(file))?;
+    Ok(Done::Handwriting { columns: raw.columns, values: Packed::new(&raw.values) })
 }
 
 pub async fn authenticate(

@@ -110,6 +110,8 @@ pub enum Request {
         recipes: Vec<String>,
         clips: Vec<Labelled>,
     },
+    /// Reads a handwriting file, however it was saved.
+    ReadHandwriting(Js<Blob>),
     /// Makes an account of each writer's text. The worker remembers them for [`Request::Identify`].
     Enrol(Vec<Labelled>),
     /// The likeliest accounts, or with a model its likeliest labels.
@@ -176,6 +178,11 @@ pub enum Done {
     Advised(Packed<Vec<Advice>>),
     /// A label and a confidence for each clip that the model can judge.
     Predicted(Packed<Vec<Option<(String, f32)>>>),
+    /// A file's values, row by row.
+    Handwriting {
+        columns: usize,
+        values: Packed<Vec<f64>>,
+    },
     /// The five best, each with its score or probability.
     Ranked(Vec<(String, f32)>),
     /// So many accounts.

@@ -80,7 +80,7 @@ pub fn LabelPage() -> impl IntoView {
             {desk.player.view()}
         </div>
         <ExportDialog open=exporting />
-        <crate::studio::write::StoredDialog shown=desk.viewing ledger />
+        <crate::studio::write::StoredDialog shown=desk.viewing library=desk.library />
         <keys::Help open=helping />
     }
 }

@@ -3,7 +3,7 @@
 use handwave_motion::{Signal, Template};
 use handwave_study::Hash;
 use handwave_ui::{
-    Ledger, Notices,
+    Library, Notices,
     widgets::{Dialog, FileButton},
 };
 use leptos::prelude::*;
@@ -20,6 +20,7 @@ const MOST_FILES: usize = 50;
 #[component]
 pub fn Files() -> impl IntoView {
     let (notices, opened): (Notices, _) = (expect_context(), RwSignal::new((Vec::<Signal>::new(), None::<Template>)));
+    let library: Library = expect_context();
     let open = move |files: Vec<File>| {
         notices.attempt("The files were not opened", async move {
             if files.len() > MOST_FILES {
@@ -28,7 +29,7 @@ pub fn Files() -> impl IntoView {
             let (mut signals, mut template) = (Vec::new(), None);
             for file in files {
                 let named = |cause: &dyn ToString| format!("{}: {}", file.name(), cause.to_string());
-                let raw = read(&file).await.map_err(|cause| named(&cause))?;
+                let raw = read(library, &file).await.map_err(|cause| named(&cause))?;
                 match raw.template() {
                     Some(read) => template = Some(read.map_err(|cause| named(&cause))?),
                     None => signals.push(raw.signal(true).map_err(|cause| named(&cause))?),
@@ -54,13 +55,13 @@ pub fn Files() -> impl IntoView {
 
 /// A recording of the study, while one is named.
 #[component]
-pub fn StoredDialog(shown: RwSignal<Option<Hash>>, ledger: Ledger) -> impl IntoView {
+pub fn StoredDialog(shown: RwSignal<Option<Hash>>, library: Library) -> impl IntoView {
     let (open, signal) = (RwSignal::new(false), RwSignal::new(Vec::new()));
     Effect::new(move || {
         let Some(hash) = shown.get() else { return };
         shown.set(None);
-        ledger.notices.attempt("The handwriting could not be shown", async move {
-            signal.try_set(vec![read(&ledger.audio(hash).await?).await?.signal(true)?]);
+        library.attempt("The handwriting could not be shown", async move {
+            signal.try_set(vec![read(library, &library.ledger.audio(hash).await?).await?.signal(true)?]);
             open.try_set(true);
             Ok(())
         });

@@ -12,12 +12,11 @@ use handwave_formats::{facts::kind_of, handwriting};
 use handwave_motion::Raw;
 use handwave_signal::Kind;
 use handwave_study::{Basis, Id};
-use handwave_ui::{
-    Failure, Ledger, Notices, WritingPad,
-    browser::{blob_of, bytes_of},
-    widgets::FileButton,
+use handwave_ui::{Failure, Ledger, Library, Notices, WritingPad, browser::blob_of, widgets::FileButton};
+use handwave_wire::{
+    Js,
+    jobs::{Done, Excerpt, Request},
 };
-use handwave_wire::{Js, jobs::Excerpt};
 use leptos::prelude::*;
 use web_sys::{Blob, File};
 
@@ -45,11 +44,11 @@ pub fn WritePage() -> impl IntoView {
     }
 }
 
-async fn read(file: &Blob) -> Result<Raw, Failure> {
-    if file.size() > handwriting::MAX_BYTES as f64 {
-        return Err("it is too large to be handwriting".into());
-    }
-    Ok(handwriting::read(&bytes_of(file).await?[..])?)
+async fn read(library: Library, file: &Blob) -> Result<Raw, Failure> {
+    let Done::Handwriting { columns, values } = library.job(Request::ReadHandwriting(Js(file.clone()))).await? else {
+        unreachable!()
+    };
+    Ok(Raw::new(columns, values.unpack())?)
 }
 
 fn excerpt_of(raw: &Raw) -> Result<Excerpt, Failure> {
@@ -70,6 +69,7 @@ fn labelled(ledger: Ledger) -> Memo<Vec<Id>> {
 #[component]
 fn Input(on_take: impl Fn(Raw) + Copy + Send + Sync + 'static) -> impl IntoView {
     let (in_air, notices): (_, Notices) = (RwSignal::new(false), expect_context());
+    let library: Library = expect_context();
     let source = move |air: bool, title: &'static str| view! { <button aria-pressed=move || (in_air.get() == air).to_string() on:click=move |_| in_air.set(air)>{title}</button> };
     let written = move |raw: Raw| {
         if raw.signal(false).is_ok() {
@@ -81,7 +81,7 @@ fn Input(on_take: impl Fn(Raw) + Copy + Send + Sync + 'static) -> impl IntoView 
     let open = move |files: Vec<File>| {
         notices.attempt("The file was not taken", async move {
             for file in files {
-                let raw = read(&file).await.and_then(|raw| Ok(raw.signal(false).map(|_| raw)?));
+                let raw = read(library, &file).await.and_then(|raw| Ok(raw.signal(false).map(|_| raw)?));
                 let raw = raw.map_err(|cause| format!("{}: {cause}", file.name()))?;
                 if in_air.is_disposed() {
                     break;
