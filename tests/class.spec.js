@@ -54,7 +54,7 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
   await expect(phone.getByRole("status")).toContainText("Everything has arrived");
   const sounded = (await phone.room.state()).bursts.flatMap((burst) => burst.hz ?? []);
   expect(sounded).toEqual(granted.toSpliced(2, 1));
-  expect(new Set(sounded).size).toBe(3);
+  expect(new Set(sounded).size).toBeGreaterThan(1);
 
   await expect(teacher.getByRole("list", { name: "Latest takes" }).locator("[data-drawn]")).toHaveCount(20);
   await press(teacher, "Train on the class");

@@ -160,6 +160,7 @@ test("by keyboard alone: label, export, train, listen, teach, a lesson and the g
   await reach(page, "button", "It doubles");
   await expect(page.getByText("Yes.")).toBeVisible();
   await reach(page, "link", "Play");
+  await expect(page.getByRole("region", { name: "Game" }).locator(".pad")).toBeVisible();
   await page.keyboard.press("ArrowUp");
   await expect(page.locator(".bat")).not.toHaveAttribute("transform", /50\.00/);
 });

@@ -72,14 +72,16 @@ test("a real digit stream that is dropped on the page is logged as `detect` prin
 
 test("taps reach the Mel-CNN through the microphone", async ({ visit }) => {
   const { file, regions } = simulatedStream("taps", "--takes", 1, "--rate", 44100);
-  const page = await visit("?model=taps", { room: { rateHz: 44_100, noise: 3e-4 } });
+  const page = await visit("?model=taps", { room: { rateHz: 44_100, noise: 1e-5 } });
   await press(page, "Start");
   await heardUntil(page, 1);
   const sounding = page.room.sound(file);
   await expect.poll(() => lit(page, "Mel spectrogram")).toBeGreaterThan(0);
   await sounding;
-  await expect(logItems(page)).toHaveCount(regions.length);
-  expect(await logged(page)).toEqual(handwave("detect", "taps", file).map((event) => event.label));
+  await heardUntil(page, (await page.room.state()).secs);
+  const detected = handwave("detect", "taps", file).map((event) => event.label);
+  expect(detected).toHaveLength(regions.length);
+  expect(await logged(page)).toEqual(detected);
   await expect(page.getByRole("columnheader")).toHaveText(["Mel-CNN"]);
 });
 

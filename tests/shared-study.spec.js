@@ -154,15 +154,10 @@ test("takes leave with nothing but the sonar band, wait for a server that is awa
   const page = await visit(joinLink(server, study.invitation), { viewport: PHONE, room: { noise: 0.002 } });
   await consent(page);
   await followPrompts(page);
-  // It stops after the practice take, until the server has gone.
-  await page.evaluate(() => {
-    const observer = new MutationObserver(() => {
-      if (!document.querySelector("[data-testid=progress]")?.textContent.startsWith("Take")) return;
-      observer.disconnect();
-      [...document.querySelectorAll("button")].find((it) => it.textContent === "Pause").click();
-    });
-    observer.observe(document.body, { subtree: true, childList: true, characterData: true });
-  });
+  // Only the practice take gets to the server before that goes away.
+  let [uploads, onStopped] = [0];
+  const stopped = new Promise((done) => (onStopped = done));
+  await page.route("**/recordings/*", async (route) => (uploads++ > 0 && (await stopped), route.continue()));
   await press(page, "Start");
   await expect.poll(async () => changesOf(await study.owner.pull(), "recording-added")).toHaveLength(1);
   const [{ recording }] = changesOf(await study.owner.pull(), "recording-added");
@@ -171,7 +166,7 @@ test("takes leave with nothing but the sonar band, wait for a server that is awa
   ).toBeGreaterThan(80);
 
   await server.stop();
-  await press(page, "Resume");
+  onStopped();
   await codeOf(page);
   await expect(page.getByTestId("saved")).toHaveText(/Saved here; \d changes waiting, as the server cannot be reached/);
   const unsent = await download(page, "Save them as a file");

@@ -104,8 +104,8 @@ export async function drop(page, ...files) {
   const data = { items: [], files: files.map((file) => path.resolve(file)), dragOperationsMask: 1 };
   const drag = (type) => session.send("Input.dispatchDragEvent", { type, x: 150, y: 300, data });
   // As a hand would, it only lets go once the page shows that it takes the file.
+  await drag("dragEnter");
   await expect(async () => {
-    await drag("dragEnter");
     await drag("dragOver");
     expect(await page.locator(".dragging").isVisible()).toBe(true);
   }).toPass();

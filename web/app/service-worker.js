@@ -6,6 +6,9 @@ const CACHE = `handwave ${scope} ${VERSION}`;
 /** These are large, and only kept once they have been used. */
 const isOptional = (/** @type {string} */ path) => path.startsWith("engine-gpu");
 
+/** The cache has this once the host has moved on, so that this version can never be whole. */
+const INCOMPLETE = `${scope}.incomplete`;
+
 class Replaced extends Error {}
 
 /** @param {string} path */
@@ -33,14 +36,18 @@ async function keep() {
  * @param {string} path
  */
 async function answer(request, path) {
+  const [cache, isLoad] = [await caches.open(CACHE), request.mode === "navigate"];
   try {
+    if (isLoad && (await cache.match(INCOMPLETE))) throw new Replaced(path);
     return await obtain(path);
   } catch (error) {
     if (!(error instanceof Replaced)) throw error;
-    // The host has moved on, so this version can never be whole. The next load starts afresh.
-    await worker.registration.unregister();
-    const headers = { "content-type": "text/plain", ...(request.mode === "navigate" && { refresh: "0" }) };
-    return new Response("Handwave has been updated. Reload the page.", { status: 503, headers });
+    // The next load starts afresh. Until then this stays, or the page's next worker would be of the new version.
+    if (isLoad) await Promise.all([worker.registration.unregister(), caches.delete(CACHE)]);
+    else await cache.put(INCOMPLETE, new Response());
+    // A Refresh header would only scroll, where the address has a fragment.
+    const page = "Handwave has been updated. Reload the page.<script>location.reload()</script>";
+    return new Response(page, { status: 503, headers: { "content-type": "text/html" } });
   }
 }
 

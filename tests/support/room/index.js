@@ -43,10 +43,12 @@ export async function addRoom(page, settings = {}) {
     /** A real sonar recording's baseband is what the room does to the tone. */
     replay: (recording) => echo("--recording", recording),
 
-    /** The microphone hears a 16-bit mono WAV of the room's rate. */
+    /** The microphone hears a 16-bit mono WAV of the room's rate, after 4 s of its opening noise to get used to. */
     sound(file) {
       const samples = new Int16Array(new Uint8Array(fs.readFileSync(file).subarray(44)).buffer);
-      return call("sound", Buffer.from(Float32Array.from(samples, (it) => it / 32768).buffer).toString("base64"));
+      const floats = Buffer.from(Float32Array.from(samples, (it) => it / 32768).buffer);
+      const opening = floats.subarray(0, 4 * 10_000);
+      return call("sound", Buffer.concat([...Array(20).fill(opening), floats]).toString("base64"));
     },
   };
 }
