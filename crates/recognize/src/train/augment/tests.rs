@@ -182,10 +182,11 @@ fn the_default_augmentation_never_turns_a_push_into_a_pull() {
     else {
         unreachable!()
     };
-    let (shape, limits) = (sonar_bands().0.shape(), training.augmentation.unwrap());
+    // A gust of flutter may be louder than the echo, on purpose.
+    let limits = Augmentation { flutter_db: NONE.flutter_db, ..training.augmentation.unwrap() };
     for picture in pictures(&push(), limits) {
-        // The third channel holds what each band has over its mirror image.
-        assert!(loudest_band(&picture[2..], shape) > 16);
+        // Band 15 is the carrier's.
+        assert!(loudest_band(&picture, sonar_bands().0.shape()) > 16);
     }
 }
 
