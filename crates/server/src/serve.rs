@@ -56,7 +56,8 @@ async fn observe(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     let (status, route, ms) =
         (response.status(), route.as_ref().map_or("", MatchedPath::as_str), began.elapsed().as_millis() as u64);
-    match method.is_safe() && !status.is_client_error() && !status.is_server_error() {
+    // Only the site's files have no route, and a page may ask again and again for one that is not there yet.
+    match method.is_safe() && (route.is_empty() || !status.is_client_error() && !status.is_server_error()) {
         true => tracing::debug!(%method, route, status = status.as_u16(), ms),
         false => tracing::info!(%method, route, status = status.as_u16(), ms),
     }
