@@ -7,7 +7,9 @@ const compute = (page) => page.getByRole("region", { name: "Where the networks r
 
 async function switchToGpu(page) {
   await page.getByRole("switch", { name: "WebGPU" }).check();
-  await expect(compute(page)).toContainText(/Running on WebGPU|failed/);
+  await compute(page)
+    .getByText(/Running on WebGPU|failed/)
+    .waitFor();
   expect(await compute(page).textContent()).toContain("Running on WebGPU");
 }
 
@@ -82,7 +84,9 @@ test("a model trains on WebGPU, and names other people's clips", async ({ visit 
   await page.getByRole("switch", { name: "On WebGPU" }).check();
   const [worker] = await Promise.all([page.waitForEvent("worker"), press(page, "Train")]);
   expect(await worker.evaluate(() => self.name)).toBe("engine-gpu");
-  await expect(models(page)).toHaveCount(1);
+  // On the software adapter this outlasts the limit of an assertion.
+  await models(page).or(page.getByRole("alert")).waitFor();
+  expect(await models(page).count()).toBe(1);
   const others = simulatedClips("--people", 4, "--takes", 2, "--seed", 1);
   // Chance is a quarter.
   expect(handwave("evaluate", others, "--model", await download(page, "Export"))[0].accuracy).toBeGreaterThan(0.5);

@@ -110,7 +110,8 @@ await run({
     const minutes = await minutesOf(() => inClone("bash", ".ci/run"));
     figure(".ci/run on a fresh clone with an edit in crates/signal, minutes", minutes, { atMost: 12 });
 
-    const loops = os.cpus().map(() => spawn("sh", ["-c", "while :; do :; done"]));
+    // Each in a session of its own, since Linux shares the cores out by session.
+    const loops = os.cpus().map(() => spawn("sh", ["-c", "while :; do :; done"], { detached: true }));
     try {
       figure(
         ".ci/run again, beside a busy loop on each core, minutes",
