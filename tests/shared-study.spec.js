@@ -5,7 +5,7 @@ import path from "node:path";
 import { changesOf, newStudy, takeWav } from "./support/api.js";
 import { handwave, rejectionDb, scratch, serve, simulatedClips } from "./support/handwave.js";
 import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
-import { download, drop, expect, exported, fileWith, go, press, test } from "./support/page.js";
+import { download, drop, expect, exported, fileWith, go, press, startSimulated, test } from "./support/page.js";
 import { caddy, freePort } from "./support/services.js";
 import { codeOf, consent, followPrompts, PHONE, storedIn } from "./support/studies.js";
 
@@ -265,6 +265,21 @@ test("a withdrawal reaches an annotator's browser and its models, and a revoked 
   await expect(annotator.locator(".cell canvas[data-drawn]")).toHaveCount(1);
   await owner.ask("DELETE", `links/${link.id}`);
   await expect.poll(traces).toEqual([false, false, false, false, false]);
+});
+
+test("what Live keeps while a shared study is open stays in this browser's own study", async ({ visit, server }) => {
+  const { owner } = await newStudy(server);
+  const page = await visit(`${server.url}#key=${owner.key}`);
+  await expect(page.getByRole("heading", { name: "A test" })).toBeVisible();
+  await go(page, "Live");
+  await startSimulated(page);
+  await press(page, "Keep what just happened");
+  await expect(page.getByRole("article")).toContainText("Saved");
+  await go(page, "Label");
+  await expect(page.getByTestId("saved")).toHaveText("Saved on the server");
+  expect([await cells(page).count(), changesOf(await owner.pull(), "recording-added")]).toEqual([0, []]);
+  await page.goto(`${server.url}#label`);
+  await expect(cells(page)).toHaveCount(1);
 });
 
 for (const handle of ["handle", "handle_path"]) {
