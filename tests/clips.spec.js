@@ -86,6 +86,16 @@ test("dropped files stay as they are, and a bad one or a lossy one among them is
   expect(Buffer.from(files["unlabelled/밀기 #1, 50%.wav"]).equals(fs.readFileSync(file))).toBe(true);
 });
 
+test("a file that is let go just as it comes over another element is taken", async ({ visit }) => {
+  const page = await visit("#label");
+  await expect(page.getByText("No clips yet")).toBeVisible();
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [simulatedStream("taps", "--takes", 1).file], dragOperationsMask: 1 };
+  await session.send("Input.dispatchDragEvent", { type: "dragEnter", x: 30, y: 30, data });
+  await session.send("Input.dispatchDragEvent", { type: "drop", x: 150, y: 300, data });
+  await expect(cells(page)).toHaveCount(1);
+});
+
 test("a label track finds its recording later, a second tab follows, and the bin erases audio", async ({ visit }) => {
   const { file, regions } = simulatedStream("gestures", "--takes", 1);
   const page = await visit("#label");

@@ -60,10 +60,13 @@ pub fn percent(share: f32) -> String {
 /// Hands on what is dropped on the window while `is_wanted`. The result says whether something is being dragged over it.
 pub fn on_drop(is_wanted: impl Fn() -> bool + Copy + 'static, take: impl Fn(DataTransfer) + 'static) -> RwSignal<bool> {
     let dragging = RwSignal::new(false);
-    window_event_listener(ev::dragover, move |event| {
+    let accept = move |event: ev::DragEvent| {
         event.prevent_default();
         dragging.set(is_wanted());
-    });
+    };
+    // Both, or a file that is let go just as it comes over another element is refused.
+    window_event_listener(ev::dragenter, accept);
+    window_event_listener(ev::dragover, accept);
     window_event_listener(ev::dragleave, move |_| dragging.set(false));
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
