@@ -104,9 +104,9 @@ await run({
     figure(".ci/run, to fill its cache, minutes", await minutesOf(() => inClone("bash", ".ci/run")));
 
     cloneAnew();
-    // A new constant and a changed function, as a real edit has.
-    edit("crates/signal/src/segment.rs", "self.frame += 1;", "self.frame += FRAME_STEP;");
-    edit("crates/signal/src/segment.rs", "struct Open {", "const FRAME_STEP: u64 = 1;\n\nstruct Open {");
+    // A new public item, and a change that the compiler cannot see through, so that every binary differs.
+    edit("crates/signal/src/segment.rs", "self.frame += 1;", "self.frame += std::hint::black_box(FRAME_STEP);");
+    edit("crates/signal/src/segment.rs", "struct Open {", "pub const FRAME_STEP: u64 = 1;\n\nstruct Open {");
     const minutes = await minutesOf(() => inClone("bash", ".ci/run"));
     figure(".ci/run on a fresh clone with an edit in crates/signal, minutes", minutes, { atMost: 12 });
 
