@@ -44,7 +44,7 @@ impl Traffic {
     fn persist(&self, by: &Client, events: &[Value], send: impl Fn(&Client) -> Outcome) {
         eventually("an acknowledgement", || {
             let client = by.at(&self.url.read().unwrap());
-            send(&client).ok()
+            send(&client).inspect_err(|refusal| eprintln!("{refusal:?}")).ok()
         });
         self.acknowledged.lock().unwrap().extend_from_slice(events);
     }
@@ -66,7 +66,9 @@ impl Traffic {
                 scope.spawn(move || {
                     while !self.is_over.load(Ordering::Relaxed) {
                         let take = study.take(participant);
-                        self.persist(participant, &take.events, |by| take.send(by));
+                        // Each request apart: at the rate limit, a repeated upload would use up the events' turn.
+                        self.persist(participant, &[], |by| take.upload(by));
+                        self.persist(participant, &take.events, |by| by.send(&take.events));
                         let label = [annotator.event(annotator.label(&take.clip, &study.classes[1]))];
                         self.persist(annotator, &label, |by| by.send(&label));
                     }
