@@ -34,6 +34,21 @@ async function versions(page) {
   return [await inPage, (await Promise.all(inWorkers)).find(Boolean)];
 }
 
+/**
+ * A new service worker only takes over once the old one has gone idle and stopped. Under a debugger, as here, Chromium
+ * lets none stop by itself. This gives a function that stops the one that is active now.
+ */
+async function activeWorkerStopper(page) {
+  const session = await page.context().newCDPSession(page);
+  let versionId;
+  session.on("ServiceWorker.workerVersionUpdated", ({ versions }) => {
+    versionId ??= versions.find((version) => version.status === "activated")?.versionId;
+  });
+  await session.send("ServiceWorker.enable");
+  await expect.poll(() => versionId).toBeDefined();
+  return () => session.send("ServiceWorker.stopWorker", { versionId }).catch(() => {});
+}
+
 test("the site runs under a sub-path, is updated whole with its clips, and then works offline", async ({ visit }) => {
   const folder = copyOfSite();
   publish(folder, 1);
@@ -58,8 +73,18 @@ test("the site runs under a sub-path, is updated whole with its clips, and then 
   await go(other, "Label");
   await expect.poll(() => versions(other)).toEqual([1, 1]);
   await other.close();
+  const [waiting, stopOld] = [page.context().serviceWorkers().at(-1), await activeWorkerStopper(page)];
+  const tabs = async () => (await self.clients.matchAll({ type: "window", includeUncontrolled: true })).length;
+  await expect.poll(() => waiting.evaluate(tabs)).toBe(1);
   await page.reload();
-  await expect.poll(() => versions(page)).toEqual([2, 2]);
+  const onceIdle = async () => (
+    (await page
+      .locator(".cell [data-drawn]")
+      .count()
+      .catch(() => 0)) > 0 && (await stopOld()),
+    versions(page)
+  );
+  await expect.poll(onceIdle).toEqual([2, 2]);
   await expect.poll(() => kept(page)).toEqual([files.length]);
 
   host.stop();
