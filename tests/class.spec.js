@@ -1,7 +1,7 @@
 // Class mode. tests/bench/classroom.js does the same with thirty.
 import { tracesIn } from "./support/api.js";
 import { joinInBrowser, simulatedPupils, startClass } from "./support/classroom.js";
-import { expect, logItems, press, status, test } from "./support/page.js";
+import { confirm, expect, logItems, press, status, test, told } from "./support/page.js";
 import { PHONE, storedIn } from "./support/studies.js";
 
 test("a class takes turns, is silenced, gets its model and is erased", async ({ visit, server }) => {
@@ -66,11 +66,15 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
   await expect(status(phone)).toContainText("Listening with");
   await phone.room.perform("wave");
   await expect(logItems(phone)).toHaveText([/^wave /]);
-  await phone.goto(link);
-  await expect(phone.getByRole("heading", { name: "Thank you" })).toBeVisible();
+  await expect(teacher.getByTestId("accuracy")).not.toContainText("Every phone has the model");
+  await press(teacher, "Silence all phones");
+  await told(phone, "Your teacher has silenced this phone.");
+  await expect.poll(phone.room.state).toMatchObject({ isSounding: false, listeners: 0 });
 
-  await press(teacher, "Erase everything");
-  await press(teacher, "Erase it all for good");
+  await confirm(teacher, "Erase everything", "Erase it all for good");
+  await told(phone, "The study's model is no longer shared");
+  await expect.poll(async () => (await storedIn(phone)).recordings).toBe(0);
+  await phone.goto(link);
   await expect(phone.getByRole("heading", { name: "This study has been deleted" })).toBeVisible();
   expect(
     tracesIn(

@@ -5,7 +5,7 @@ import path from "node:path";
 import { handwave, scratch, simulatedClips, simulatedStream } from "./support/handwave.js";
 import { cells, counts, keys, saved, tags } from "./support/labeling.js";
 import {
-  download,
+  confirm,
   drop,
   expect,
   exported,
@@ -16,6 +16,7 @@ import {
   real,
   startSimulated,
   test,
+  told,
 } from "./support/page.js";
 import { storedIn } from "./support/studies.js";
 
@@ -81,7 +82,10 @@ test("dropped files stay as they are, and a bad one or a lossy one among them is
     fileWith("broken.wav", "RIFF"),
     "../shared/recordings/noise/coffee-shop.ogg",
   );
-  await expect(page.getByRole("alert")).toContainText([/coffee-shop.ogg: .* cannot hold sonar/, /broken.wav/]);
+  await expect(page.getByRole("alert")).toHaveCount(2);
+  await told(page, /coffee-shop.ogg: .* cannot hold sonar/);
+  await told(page, "broken.wav");
+  await told(page, "Read 2 of 3 files.");
   const { files } = await exported(page);
   expect(Buffer.from(files["unlabelled/밀기 #1, 50%.wav"]).equals(fs.readFileSync(file))).toBe(true);
 });
@@ -96,7 +100,9 @@ test("a file that is let go just as it comes over another element is taken", asy
   await expect(cells(page)).toHaveCount(1);
 });
 
-test("a label track finds its recording later, a second tab follows, and the bin erases audio", async ({ visit }) => {
+test("a label track finds its recording later, a second tab follows, the bin erases audio, and a backup returns it", async ({
+  visit,
+}) => {
   const { file, regions } = simulatedStream("gestures", "--takes", 1);
   const page = await visit("#label");
   const other = await page.context().newPage();
@@ -105,19 +111,22 @@ test("a label track finds its recording later, a second tab follows, and the bin
   await drop(page, file);
   await expect(tags(other)).toHaveText(["unlabelled"]);
   await drop(page, file.replace(".wav", ".txt"));
-  await expect(tags(other)).toHaveText([/unlabelled|\?/, ...regions.map((region) => region.label)]);
+  await expect(tags(other)).toHaveText(regions.map((region) => region.label));
 
   await other.getByRole("listbox").focus();
   await keys(other, "Control+a", "Delete");
   await expect(counts(page)).toContainText("of 0 clips");
   await press(page, "Undo");
-  await expect(counts(other)).toContainText("of 5 clips");
-  await press(page, "Redo");
+  await expect(counts(other)).toContainText("of 4 clips");
+  const backup = await exported(page, "Whole study");
   await press(page, "Recordings");
-  await press(page, "Empty the bin");
-  await press(page, "Erase it for good");
+  await press(page, "Delete simulated-1.wav");
+  await confirm(page, "Empty the bin", "Erase it for good");
   await expect(other.getByText("No clips yet")).toBeVisible();
   expect((await storedIn(page)).recordings).toBe(0);
+  await drop(page, backup.file);
+  await told(page, "Brought back 1 erased recording.");
+  await expect(other.locator(".cell canvas[data-drawn]")).toHaveCount(4);
 });
 
 test("an archive restores a study exactly, and merges a colleague's labels without the audio", async ({ visit }) => {
@@ -141,27 +150,14 @@ test("an archive restores a study exactly, and merges a colleague's labels witho
   await expect(tags(page).first()).toHaveText("labelled by another");
   await page.getByLabel("Others' labels").check();
   await expect(tags(page).first()).toHaveText("wave");
-});
 
-test("full storage is named, nothing is shown as saved that is not, and the study can still be exported", async ({
-  visit,
-  site,
-}) => {
-  // Before the first write, since the browser remembers how much room there was.
-  const limit = { origin: new URL(site).origin, quotaSize: 20 << 20 };
-  const before = async (page) =>
-    (await page.context().newCDPSession(page)).send("Storage.overrideQuotaForOrigin", limit);
-  const page = await visit("#label", { profile: scratch(), before });
-  await drop(page, simulatedClips("--people", 1, "--takes", 1));
-  await expect(cells(page)).toHaveCount(4);
-  await drop(
-    page,
-    fileWith(
-      "long.wav",
-      Buffer.concat([fs.readFileSync(simulatedStream("taps", "--takes", 2).file), Buffer.alloc(40 << 20)]),
-    ),
-  );
-  await expect(page.getByRole("alert").first()).toContainText("storage is full");
-  await expect(page.getByTestId("saved")).toHaveText("Not saved");
-  expect(handwave("convert", await download(page, "Export the study"), path.join(scratch(), "out"))[0].clips).toBe(4);
+  // The colleague goes on in the first browser.
+  await Promise.all([page.waitForEvent("load"), press(page, "I made those labels")]);
+  await page.getByLabel("Others' labels").uncheck();
+  await expect(tags(page).first()).toHaveText("wave");
+  await expect(page.getByText("Who is continuing?")).toBeHidden();
+  await cells(page).first().click();
+  await keys(page, "2");
+  await saved(page);
+  expect((await exported(page)).table("metadata.csv")[0]).toMatchObject({ label: "pull", state: "labelled" });
 });

@@ -3,17 +3,19 @@ import { expect, press, status, test } from "./support/page.js";
 
 const SILENT_DBFS = -150;
 
-for (const [name, loop, kHz] of [
-  ["a flat loop", {}, 20],
-  // In this noise 19 kHz can reach 47 dB and 20 kHz only 43, so each is 2 dB clear of the 45 that is wanted.
-  ["a lossy loop", { lossy: true, room: ["--noise", 4.8e-4] }, 19],
+// Which of the usable carriers wins depends on what a busy machine drops of the probe.
+for (const [name, loop, usableKHz] of [
+  ["a flat loop", {}, [18, 19, 20]],
+  ["a loop that loses 20 kHz", { lossy: true, room: ["--noise", 4.8e-4] }, [18, 19]],
 ]) {
-  test(`in ${name} the speaker plays ${kHz} kHz, and Stop leaves silence and a released microphone`, async ({
+  test(`in ${name} the speaker plays what the page says, and Stop leaves silence and a released microphone`, async ({
     visit,
   }) => {
     const page = await visit("", { loop });
     await press(page, "Start");
-    await expect(status(page)).toContainText(`Listening with a ${kHz} kHz tone`);
+    await expect(status(page)).toContainText("Listening with");
+    const kHz = Number((await status(page).textContent()).match(/(\d+) kHz/)[1]);
+    expect(usableKHz).toContain(kHz);
     await expect.poll(page.loop.state).toMatchObject({ hz: 1000 * kHz, steady: true });
     expect(page.loop.listeners()).toBe(1);
     await press(page, "Stop");

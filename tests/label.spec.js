@@ -116,7 +116,7 @@ test("a few labels give suggestions that stay the model's until accepted, and mi
       .table("labels.csv")
       .slice(8, 11)
       .map((row) => row.how),
-  ).toEqual(["accepted", "corrected", "bulk"]);
+  ).toEqual(["accepted", "corrected", "accepted in bulk"]);
   await choose(page, "Order", "Probably wrong first");
   await expect(page.getByTestId("clip")).toContainText("009.wav");
   await keys(page, "Shift+L");

@@ -49,7 +49,9 @@ test("a push through the air lifts the bat", async ({ visit }) => {
   await expect.poll(() => depth(page)).toBeLessThan(20);
 });
 
-test("gestures and keys turn slides, in the order of their numbers", async ({ visit }) => {
+test("gestures and keys turn slides, in the order of their numbers, and a reload keeps the place", async ({
+  visit,
+}) => {
   const page = await visit();
   await startSimulated(page);
   await page.goto(new URL("#play/slides", page.url()).href);
@@ -64,5 +66,7 @@ test("gestures and keys turn slides, in the order of their numbers", async ({ vi
   await page.keyboard.press("ArrowRight");
   await expect(page.getByTestId("slide")).toHaveText("3 of 3");
   await perform(page, "pull");
+  await expect(slide).toHaveAttribute("alt", "slide2.gif");
+  await page.reload();
   await expect(slide).toHaveAttribute("alt", "slide2.gif");
 });

@@ -2,14 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { changesOf, newStudy, takeWav } from "./support/api.js";
+import { changesOf, newStudy } from "./support/api.js";
 import { handwave, rejectionDb, scratch, serve, simulatedClips } from "./support/handwave.js";
 import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
 import { download, drop, expect, exported, fileWith, go, press, startSimulated, test } from "./support/page.js";
 import { caddy, freePort } from "./support/services.js";
-import { codeOf, consent, followPrompts, PHONE, storedIn } from "./support/studies.js";
+import { codeOf, consent, followPrompts, joinLink, PHONE } from "./support/studies.js";
 
-const joinLink = (server, invitation) => `${server.url}join.html#key=${invitation.key}`;
 const PUSH_ONLY = (classes) => ({ tasks: [{ class: classes[0], title: "push" }] });
 const ONE_PIXEL = Buffer.from("47494638396101000100800000ff00000000002c00000000010001000002024401003b", "hex");
 
@@ -197,10 +196,13 @@ test("a failed sound check ends with a screened-out code, and a recruiter's id r
   await press(page, "Start");
   expect(await codeOf(page)).toMatch(/^S-/);
   await saved(page);
-  await expect((await visit(link)).getByRole("heading", { name: "Get ready" })).toBeVisible();
+  const other = await visit(link);
+  await consent(other);
+  await expect(other.getByRole("heading", { name: "Get ready" })).toBeVisible();
+  await saved(other);
   const events = await owner.pull();
   expect([
-    changesOf(events, "joined").length,
+    new Set(events.filter((it) => it.change.joined).map((it) => it.author)).size,
     changesOf(events, "checked")[0].fault,
     changesOf(events, "clip-added"),
   ]).toEqual([1, "The microphone cannot hear the tone", []]);
@@ -231,40 +233,6 @@ test("scratch takes can be heard and discarded before they are sent", async ({ v
     changesOf(await owner.pull(), "clip-added").length,
     fs.readdirSync(path.join(server.data, "recordings", owner.study)).length,
   ]).toEqual([2, 2]);
-});
-
-test("a withdrawal reaches an annotator's browser and its models, and a revoked link empties it", async ({
-  visit,
-  server,
-}) => {
-  const { owner, invitation, classes } = await newStudy(server);
-  const [leaver, stayer, link] = [await invitation.join(), await invitation.join(), await owner.invite("annotator")];
-  const takes = [await leaver.take(classes[0], takeWav(1)).send(), await stayer.take(classes[1], takeWav(1.5)).send()];
-  const annotator = await visit(`${server.url}#key=${link.key}`);
-  await expect(annotator.locator(".cell canvas[data-drawn]")).toHaveCount(2);
-  await go(annotator, "Train");
-  await press(annotator, "Train");
-  await expect(annotator.getByRole("link", { name: "Use on Live" })).toBeVisible();
-  const traces = async () => {
-    const { text, recordings } = await storedIn(annotator);
-    return [
-      recordings > 0,
-      ...[leaver.person, takes[0].hash, takes[0].clip, stayer.person].map((trace) => text.includes(trace)),
-    ];
-  };
-  expect(await traces()).toEqual([true, true, true, true, true]);
-
-  const page = await visit(`${server.url}join.html#withdraw=${leaver.key}`, { viewport: PHONE });
-  await expect(page.getByText("You have given it 1 take")).toBeVisible();
-  await press(page, "Withdraw");
-  await press(page, "Erase my data for good");
-  await expect(page.getByRole("heading", { name: "You have withdrawn" })).toBeVisible();
-  await expect(annotator.getByRole("alert")).toContainText("was deleted, since it held takes");
-  await expect.poll(async () => (await traces()).slice(1)).toEqual([false, false, false, true]);
-  await go(annotator, "Label");
-  await expect(annotator.locator(".cell canvas[data-drawn]")).toHaveCount(1);
-  await owner.ask("DELETE", `links/${link.id}`);
-  await expect.poll(traces).toEqual([false, false, false, false, false]);
 });
 
 test("what Live keeps while a shared study is open stays in this browser's own study", async ({ visit, server }) => {

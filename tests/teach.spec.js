@@ -1,8 +1,9 @@
 // Teaching, correcting and calibrating with the simulated hand.
 import { expect, logItems, perform, press, startSimulated, test } from "./support/page.js";
+import { watchStream } from "./support/stream.js";
 import { show, teach } from "./support/teaching.js";
 
-test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload", async ({
+test("taught gestures are recognised, others are not until one tap adds them, and the model outlives a reload and a second tab", async ({
   visit,
 }) => {
   const page = await visit("#teach");
@@ -21,6 +22,15 @@ test("taught gestures are recognised, others are not until one tap adds them, an
 
   await page.reload();
   await page.getByLabel("Model", { exact: true }).selectOption("<go>, knock");
+  const other = await page.context().newPage();
+  await watchStream(other);
+  await other.goto(page.url());
+  await other.getByLabel("Model", { exact: true }).selectOption("<go>, knock");
+  await startSimulated(other);
+  await perform(other, "double-tap");
+  await other.getByRole("region", { name: "Corrections" }).getByRole("button", { name: "knock" }).click();
+  await expect(other.getByText("It knows 8 examples")).toBeVisible();
+  await other.close();
   await startSimulated(page);
   await perform(page, "push");
   await expect(logItems(page)).toHaveText([/^<go> /]);
@@ -28,7 +38,7 @@ test("taught gestures are recognised, others are not until one tap adds them, an
   await startSimulated(page);
   await perform(page, "pull");
   await corrections.getByRole("button", { name: "<go>" }).click();
-  await expect(corrections).toContainText("It knows 8 examples");
+  await expect(corrections).toContainText("It knows 9 examples");
   await expect(logItems(page)).toHaveCount(0);
   // The simulated hand starts over, so this is the same pull.
   await press(page, "Stop");

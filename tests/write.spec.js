@@ -23,6 +23,7 @@ test("a signature is enrolled on the pad, its writer gets in, and a skilled forg
     await draw(page, `signatures/user11_sign11_${seq}.csv`);
     await expect(verdict).toContainText(seq < 4 ? `${seq + 1} of 5` : "Enrolled");
   }
+  await page.reload();
   await expect(page.getByRole("figure", { name: "Template" }).locator("polygon")).toHaveCount(18);
   await draw(page, "signatures/user11_sign11_12.csv");
   await expect(verdict).toContainText("Accepted");
@@ -97,6 +98,8 @@ test("imported handwriting is labelled, verified and identified as on the comman
   await press(page, "Test identifying");
   await expect(page.frameLocator("iframe").getByRole("cell").first()).toHaveText("100.00%");
   await press(page, "Enrol its writers");
+  await expect(page.getByText("4 accounts enrolled")).toBeVisible();
+  await page.reload();
   await expect(page.getByText("4 accounts enrolled")).toBeVisible();
   await page.getByLabel("File", { exact: true }).setInputFiles(trajectory("signatures/user13_sign13_15.csv"));
   await expect(best(page).first()).toContainText("sign13 by user13");

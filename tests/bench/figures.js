@@ -1,4 +1,7 @@
-// How a benchmark prints its figures.
+// How a benchmark runs its parts, and prints its figures.
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+
 const json = process.argv.includes("--json");
 const only = process.argv.slice(2).filter((argument) => !argument.startsWith("--"));
 
@@ -28,4 +31,11 @@ export async function timed(work) {
   const began = performance.now();
   await work();
   return performance.now() - began;
+}
+
+/** Runs some of Cargo's tests on the release build, and returns what they print. It throws if one fails. */
+export function inRust(target, ...names) {
+  const command = ["test", "--release", "--locked", ...target, "--", "--include-ignored", "--nocapture", ...names];
+  const env = { ...process.env, HANDWAVE_SITE: path.resolve("dist") };
+  return JSON.parse(execFileSync("cargo", command, { env, encoding: "utf8" }).match(/{.*}/)[0]);
 }

@@ -16,7 +16,7 @@ import {
 } from "../support/labeling.js";
 import { expect, exported, press } from "../support/page.js";
 import { datasetOf, longRecording, rowsOf } from "./datasets.js";
-import { figure, quantile, run } from "./figures.js";
+import { figure, inRust, quantile, run } from "./figures.js";
 import { timeFirstPicture, timeKeys } from "./label-timings.js";
 
 const DIGITS = [..."0123456789"];
@@ -178,6 +178,12 @@ await run({
         atLeast: 90,
       });
     }),
+
+  model() {
+    const { steps, changing } = inRust(["-p", "handwave-formats", "--test", "model"], "at_length");
+    figure("random steps of several people after which every promise held", steps, { atLeast: 100_000 });
+    figure("of them, steps that changed a study", changing);
+  },
 
   async kills() {
     const { shown, missing } = await killWhileLabelling(server.url, manyClips(1500), 50);

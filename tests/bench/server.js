@@ -1,5 +1,4 @@
 // The server's figures, for docs/server.md. All traffic stays on loopback.
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
@@ -11,7 +10,7 @@ import { startLoop } from "../support/loop.js";
 import { expect, press } from "../support/page.js";
 import { slowNetwork } from "../support/services.js";
 import { codeOf, consent, downloaded, followPrompts, PHONE } from "../support/studies.js";
-import { figure, quantile, run } from "./figures.js";
+import { figure, inRust, quantile, run } from "./figures.js";
 import { timeKeys } from "./label-timings.js";
 
 async function withServer(use) {
@@ -19,14 +18,7 @@ async function withServer(use) {
   await use(server, await newStudy(server)).finally(server.stop);
 }
 
-/** Runs tests of crates/cli/tests/server on the release build, and returns what they print. It throws if one fails. */
-function inRust(...names) {
-  const command = ["test", "--release", "--locked", "-p", "handwave", "--test", "server", "--", "--include-ignored"];
-  const env = { ...process.env, HANDWAVE_SITE: path.resolve("dist") };
-  return JSON.parse(
-    execFileSync("cargo", [...command, "--nocapture", ...names], { env, encoding: "utf8" }).match(/{.*}/)[0],
-  );
-}
+const SERVER_TESTS = ["-p", "handwave", "--test", "server"];
 
 /** How many of these takes the server lacks an event of, or the audio. */
 async function missing(owner, takes) {
@@ -85,13 +77,13 @@ await run({
   faults: () =>
     figure(
       "events acknowledged over 100 kills; none lost there, in 200 cut connections or on a full disk",
-      inRust("faults::at_length", "a_full_disk").acknowledged,
+      inRust(SERVER_TESTS, "faults::at_length", "a_full_disk").acknowledged,
     ),
 
   replicas: () =>
     figure(
       "events written through two replicas at once; a syncing reader got all, in order",
-      inRust("replicas::at_length").acknowledged,
+      inRust(SERVER_TESTS, "replicas::at_length").acknowledged,
     ),
 
   /** 100,000 takes of 0.2 s, each its own recording with a prompt. Their files are put where the server keeps them. */

@@ -77,6 +77,9 @@ export function real(name) {
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+/** Presses a button that asks first, and answers. */
+export const confirm = async (page, name, answer) => (await press(page, name), press(page, answer));
+export const told = (page, text) => expect(page.getByText(text).first()).toBeVisible();
 export const status = (page) => page.getByRole("status").first();
 export const logItems = (page) => page.getByRole("log").getByRole("listitem");
 

@@ -1,7 +1,18 @@
 // The Join page, as a participant works it.
+import { call, client } from "./api.js";
 import { expect, press } from "./page.js";
 
 export const PHONE = { width: 360, height: 740 };
+
+export const joinLink = (server, { key }) => `${server.url}join.html#key=${key}`;
+export const heading = (page, name) => expect(page.getByRole("heading", { name })).toBeVisible();
+
+/** The link that a participant's page has been given, as a client. */
+export async function participantAt(page, server) {
+  const remembered = () => page.evaluate(() => Object.entries(localStorage).find(([name]) => name.includes("joined")));
+  const key = JSON.parse((await remembered())[1]);
+  return client(server.url, { key, ...(await call(server.url, key, "GET", "seat")).json });
+}
 
 export async function consent(page, { isPublic = false } = {}) {
   await page.getByLabel("I am 18 or older").check();
@@ -40,11 +51,11 @@ export async function downloaded(addresses) {
   return (await Promise.all([...new Set(addresses)].map(size))).reduce((sum, bytes) => sum + bytes, 0);
 }
 
-/** Everything in a page's IndexedDB databases, as text, and how many recordings are among it. */
+/** Everything that a page has stored, as text, and how many recordings are among it. */
 export function storedIn(page) {
   return page.evaluate(async () => {
     const result = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
-    const found = { text: "", recordings: 0 };
+    const found = { text: JSON.stringify([localStorage, sessionStorage]), recordings: 0 };
     for (const { name } of await indexedDB.databases()) {
       const database = await result(indexedDB.open(name));
       for (const store of database.objectStoreNames) {

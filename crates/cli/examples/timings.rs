@@ -35,7 +35,7 @@ fn time_dsw(files: &[String]) -> Result<Value> {
         bail!("no DSW")
     };
     let gesture = |path: &String| {
-        let clip = read_clip(Decoder::open(Box::new(File::open(path)?))?, Some(Kind::Sonar), None)?;
+        let (clip, _) = read_clip(Decoder::open(Box::new(File::open(path)?))?, Some(Kind::Sonar), None)?;
         let ([frames, _], _) = align(&recipe, [&clip; 2])?;
         Ok(frames.into_iter().cycle().take(FRAMES).flatten().collect())
     };

@@ -10,10 +10,11 @@ use handwave_formats::{
     Cause, InFile,
     audio::{Decoder, is_audio},
     dataset::{self, Listing},
-    entry::{Entry, Mark},
-    facts::read_clip,
+    entry::{Clips, Entry, Mark},
+    facts::{CutShort, read_clip},
     folder::{self, Disk, Folder},
     handwriting::{self, is_handwriting},
+    summarise,
 };
 use handwave_recognize::train::Example;
 use handwave_signal::{Kind, clip::Clip};
@@ -32,11 +33,11 @@ pub fn open_audio(path: &Path) -> Result<Decoder<'static>, Cause> {
 }
 
 /// A whole file as a clip of this kind.
-pub fn open_clip(path: &Path, kind: Kind) -> Result<Clip, Cause> {
+pub fn open_clip(path: &Path, kind: Kind) -> Result<(Clip, Option<CutShort>), Cause> {
     let name = path.to_string_lossy();
     match path.is_dir() || is_audio(&name) || !(kind == Kind::Handwriting || is_handwriting(&name)) {
         true => read_clip(open_audio(path)?, Some(kind), None),
-        false => handwriting::read_clip(File::open(path)?, Some(kind)),
+        false => Ok((handwriting::read_clip(File::open(path)?, Some(kind))?, None)),
     }
 }
 
@@ -80,7 +81,7 @@ fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) 
     let (mut examples, mut problems, mut unlabelled) = (Vec::<Example>::new(), Vec::new(), 0);
     for path in datasets {
         let folder = folder::open(path).in_file(path.display())?;
-        let Listing { mut entries, problems: unlisted } = dataset::list(&*folder);
+        let Listing { mut entries, problems: unlisted, skipped } = dataset::list(&*folder);
         let mut unlisted =
             unlisted.into_iter().map(|it| anyhow::anyhow!("{}: {}", path.join(it.file).display(), it.cause));
         if let Some(problem) = entries.is_empty().then(|| unlisted.next()).flatten() {
@@ -98,10 +99,11 @@ fn read(datasets: &[PathBuf], wanted: Option<Kind>, all: bool, output: &Output) 
             path.display()
         );
 
+        summarise(&skipped).iter().for_each(|line| output.note(format_args!("left out of {}: {line}", path.display())));
         let bar = progress("Reading", entries.len());
-        let read = entries
-            .par_iter()
-            .flat_map_iter(|entry| read_entry(path, &*folder, entry, wanted).into_iter().inspect(|_| bar.inc(1)));
+        let read = entries.par_iter().flat_map_iter(|entry| {
+            read_entry(path, &*folder, entry, wanted, output).into_iter().inspect(|_| bar.inc(1))
+        });
         for result in read.collect::<Vec<_>>() {
             match result {
                 Ok(example) => examples.push(example),
@@ -132,12 +134,14 @@ fn read_entry(
     folder: &dyn Folder,
     entry: &Entry,
     wanted: Option<Kind>,
+    output: &Output,
 ) -> Vec<anyhow::Result<Example>> {
     let file = dataset.join(&entry.file).display().to_string();
-    let clips = match entry.read(folder, wanted).in_file(&file) {
+    let Clips { clips, cut_short } = match entry.read(folder, wanted).in_file(&file) {
         Ok(clips) => clips,
         Err(error) => return vec![Err(error.into())],
     };
+    cut_short.inspect(|remark| output.note(format_args!("{file}: {remark}")));
     let example = |(clip, mark): (Result<_, _>, &Mark)| {
         let name = mark.secs.as_ref().map_or(file.clone(), |secs| format!("{file} at {:.2} s", secs.start));
         let clip = clip.with_context(|| name.clone())?;

@@ -2,12 +2,15 @@
 
 mod commands;
 mod data;
+mod destination;
+mod draft;
 mod models;
 mod output;
 mod place;
 mod recipes;
 mod reports;
 mod site;
+mod stopping;
 
 use std::process::ExitCode;
 

@@ -2,14 +2,11 @@
 
 use std::{
     fmt::Display,
-    fs,
     io::{self, Write},
-    path::Path,
     process::ExitCode,
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub struct Output {
@@ -67,40 +64,4 @@ pub fn training_progress(doing: &str) -> impl FnMut(handwave_recipe::Progress) {
             format!("loss {:.2?}", progress.losses)
         });
     }
-}
-
-/// A file that appears whole or not at all. It is tried before the work, so that a bad path fails at once.
-pub struct Destination<'a>(&'a Path);
-
-impl<'a> Destination<'a> {
-    pub fn new(path: &'a Path) -> anyhow::Result<Self> {
-        anyhow::ensure!(!path.is_dir(), "{}: this is a folder; name a file to write", path.display());
-        Self(path).draft().with_context(|| path.display().to_string())?;
-        Ok(Self(path))
-    }
-
-    fn draft(&self) -> io::Result<tempfile::NamedTempFile> {
-        tempfile::Builder::new().make_in(parent(self.0)?, |path| fs::File::create_new(path))
-    }
-
-    pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.write_with(|file| Ok(file.write_all(bytes)?))
-    }
-
-    pub fn write_with<T>(self, fill: impl FnOnce(&mut fs::File) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        let write = || {
-            let mut draft = self.draft()?;
-            let filled = fill(draft.as_file_mut())?;
-            draft.as_file().sync_all()?;
-            draft.persist(self.0)?;
-            anyhow::Ok(filled)
-        };
-        write().with_context(|| self.0.display().to_string())
-    }
-}
-
-/// The folder that holds a path, which is made if it is missing.
-pub fn parent(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map(|()| folder)
 }

@@ -6,13 +6,19 @@ use handwave_recognize::train::Example;
 use handwave_report::{Report, Run};
 use serde_json::{Value, json};
 
-use crate::output::{Destination, Output};
+use crate::{
+    destination::{Content, Destination},
+    output::Output,
+};
 
 #[derive(clap::Args)]
 pub struct ReportFiles {
-    /// Write the report as one self-contained HTML file. It holds pictures and sounds of clips
+    /// Write the report as one self-contained HTML file. It holds pictures of clips
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Put the clips' sounds in it too. Those of taps and scratches may hold talk
+    #[arg(long, requires = "report")]
+    sounds: bool,
     /// Write each clip's prediction, fold and seed as CSV, and the figures as SVG, into this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -20,28 +26,27 @@ pub struct ReportFiles {
 
 impl ReportFiles {
     /// Fails at once if a file cannot be written, and not after the work.
-    pub fn check(&self) -> anyhow::Result<()> {
-        let table = self.save.as_ref().map(|folder| folder.join("predictions.csv"));
-        self.report.iter().chain(&table).try_for_each(|path| Destination::new(path).map(drop))
+    pub fn check(&self, inputs: &[PathBuf]) -> anyhow::Result<()> {
+        self.report.iter().try_for_each(|path| Destination::new(path, Content::Report, inputs).map(drop))?;
+        let table = self.save.iter().map(|folder| folder.join("predictions.csv"));
+        table.into_iter().try_for_each(|path| Destination::new(&path, Content::ReportPart, inputs).map(drop))
     }
 
     pub fn deliver(&self, report: &Report, title: &str, examples: &[&Example], output: &Output) -> anyhow::Result<()> {
         report.warnings.iter().for_each(|warning| output.note(warning));
         report.runs.iter().for_each(|run| print(report, run, output));
         let clips: Vec<_> = examples.iter().map(|example| &example.clip).collect();
-        self.write(|| report.html(title, &clips), || report.files())
+        self.write(|| report.html(title, &clips, self.sounds), || report.files())
     }
 
     pub fn write(&self, html: impl Fn() -> String, files: impl Fn() -> Vec<(String, Vec<u8>)>) -> anyhow::Result<()> {
         if let Some(path) = &self.report {
-            Destination::new(path)?.write(html().as_bytes())?;
+            Destination::new(path, Content::Report, &[])?.write(html().as_bytes())?;
         }
-        match &self.save {
-            Some(folder) => {
-                files().iter().try_for_each(|(name, bytes)| Destination::new(&folder.join(name))?.write(bytes))
-            }
-            None => Ok(()),
+        for (folder, (name, bytes)) in self.save.iter().flat_map(|folder| std::iter::repeat(folder).zip(files())) {
+            Destination::new(&folder.join(name), Content::ReportPart, &[])?.write(&bytes)?;
         }
+        Ok(())
     }
 }
 

@@ -17,7 +17,7 @@ use crate::{
     text::{TextError, read_text},
 };
 
-const MANIFEST: &str = "handwave-study.json";
+pub const MANIFEST: &str = "handwave-study.json";
 const EVENTS: &str = "events.jsonl";
 
 #[derive(Serialize, Deserialize)]
@@ -63,10 +63,16 @@ impl<'a> Archive<'a> {
         self.manifest
     }
 
+    /// Whether a file of its folder is one of its own.
+    pub fn has(&self, name: &str) -> bool {
+        name.strip_prefix(split(self.manifest).0).is_some_and(|name| [MANIFEST, EVENTS].contains(&name))
+            || without_ending(split(name).1).parse::<Hash>().is_ok()
+    }
+
     pub fn events(&self) -> Result<Vec<Event>, Cause> {
         let manifest: Manifest = serde_json::from_str(&read_text(self.folder.open(self.manifest)?)?)
             .map_err(|it| Cause::Other(it.to_string()))?;
-        if manifest.format != FORMAT {
+        if manifest.format > FORMAT {
             return Err(Cause::Other(format!("this study has format {}; it needs a later Handwave", manifest.format)));
         }
         let mut events = Vec::new();

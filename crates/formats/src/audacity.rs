@@ -7,6 +7,8 @@ use crate::text::{TextError, number};
 /// A track with nothing but a point here labels the whole recording, whatever its length.
 pub const WHOLE: Range<f64> = 0.0..0.0;
 
+const SEPARATORS: [char; 5] = ['\t', ';', '|', ' ', ','];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
     pub secs: Range<f64>,
@@ -28,7 +30,7 @@ pub fn parse(text: &str) -> Result<Vec<Region>, TextError> {
             continue;
         }
         let error = |problem: &str| TextError::Line { line, problem: format!("{text:?} {problem}") };
-        match ['\t', ';', '|', ' ', ','].into_iter().find_map(|separator| region(text, separator)) {
+        match SEPARATORS.into_iter().find_map(|separator| region(text, separator)) {
             Some(region) if region.secs.start < 0.0 || region.secs.end < region.secs.start => {
                 return Err(error("ends before it starts, or starts before 0"));
             }
@@ -43,6 +45,11 @@ pub fn parse(text: &str) -> Result<Vec<Region>, TextError> {
         Some(error) if regions.is_empty() => Err(error),
         _ => Ok(regions),
     }
+}
+
+/// Whether any line of a text is a region. One that has none is about something else.
+pub(crate) fn has_regions(text: &str) -> bool {
+    text.lines().any(|line| SEPARATORS.into_iter().any(|separator| region(line, separator).is_some()))
 }
 
 fn region(line: &str, separator: char) -> Option<Region> {

@@ -80,6 +80,7 @@ pub struct Decoder<'a> {
     /// Whether `block` has yet to be handed out.
     fresh: bool,
     stated_frames: Option<u64>,
+    share_kept: Option<f64>,
     /// The seconds in one tick of the track's clock, and that clock at the first block and at the present one.
     tick_secs: Option<f64>,
     first_tick: i64,
@@ -89,7 +90,9 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     /// Fails unless the file holds at least one sample.
     pub fn open(source: Box<dyn Source + 'a>) -> Result<Self, AudioError> {
-        let stream = MediaSourceStream::new(Box::new(Mended::new(source)?), Default::default());
+        let mended = Mended::new(source)?;
+        let share_kept = mended.share_kept;
+        let stream = MediaSourceStream::new(Box::new(mended), Default::default());
         let reader =
             symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
         let track = reader.default_track(TrackType::Audio).ok_or(AudioError::NotAudio)?;
@@ -106,6 +109,7 @@ impl<'a> Decoder<'a> {
             block,
             fresh: true,
             stated_frames,
+            share_kept,
             tick_secs,
             first_tick: 0,
             tick: 0,
@@ -132,6 +136,12 @@ impl<'a> Decoder<'a> {
     /// The length that the header claims.
     pub fn stated_frames(&self) -> Option<u64> {
         self.stated_frames
+    }
+
+    /// The length of the file as it was written. Only a lossless one states that exactly.
+    pub(crate) fn written_frames(&self) -> Option<u64> {
+        let stated = self.stated_frames.filter(|_| !self.is_lossy())?;
+        Some(self.share_kept.map_or(stated, |share| (stated as f64 / share) as u64))
     }
 
     pub fn is_lossy(&self) -> bool {

@@ -5,12 +5,17 @@ use std::{
     io::Read,
 };
 
-use handwave_study::{Basis, Study};
+use handwave_study::{Basis, Hash, Known, Study, access::MAX_NOTE_BYTES};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    Cause, FileError, InFile, archive, audacity,
+    Cause, FileError, InFile,
+    archive::{self, Archive},
+    audacity,
     audio::is_audio,
+    edge_impulse,
     entry::{self, Entry, Mark},
+    export::DESCRIPTIONS,
     folder::Folder,
     handwriting::Named,
     label_studio, metadata,
@@ -21,33 +26,29 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct Listing {
     pub entries: Vec<Entry>,
-    /// What was left out.
+    /// What was left out because something is wrong with it.
     pub problems: Vec<FileError>,
+    /// Every other file that was left out.
+    pub skipped: Vec<FileError>,
 }
 
-/// Lists a data set. A study's archive or a `metadata.csv` decides if there is one. Otherwise a Label Studio file or a
-/// label track does, and failing those the name of the folder that holds a recording.
+/// Gives the name by which to list a recording that a label file names, and that the folder lacks. An export also says
+/// which hash that had.
+pub type Elsewhere<'a> = &'a dyn Fn(&str, Option<Hash>) -> Option<String>;
+
+/// Lists a data set. A study's archive or a `metadata.csv` decides if there is one. Otherwise a Label Studio file, an
+/// `info.labels` or a label track does, and failing those the name of the folder that holds a recording.
 pub fn list(folder: &dyn Folder) -> Listing {
-    list_with(folder, &|_| None)
+    list_with(folder, &|_, _| None, &Known::default())
 }
 
-/// `elsewhere` may give the name by which to list a recording that a label file names, and that the folder lacks.
-pub fn list_with(folder: &dyn Folder, elsewhere: &dyn Fn(&str) -> Option<String>) -> Listing {
-    let mut lister = Lister { folder, names: Names::new(folder.names()), elsewhere, listing: Listing::default() };
+/// The same for a study, whose spellings of labels and participants are kept to.
+pub fn list_with(folder: &dyn Folder, elsewhere: Elsewhere<'_>, known: &Known) -> Listing {
+    let names = Names::new(folder.names());
+    let mut lister = Lister { folder, names, elsewhere, known, listing: Listing::default(), read: HashSet::new() };
     if let Some(archive) = archive::find(folder) {
-        lister.attempt(archive.manifest(), |lister| {
-            let study: Study = archive.events()?.into_iter().collect();
-            let stored = |entry: Entry| {
-                let hash = entry.recording.as_ref().expect("it is from a study").hash;
-                Entry {
-                    file: archive.audio_of(hash).map_or_else(|| format!("recordings/{hash}"), String::clone),
-                    ..entry
-                }
-            };
-            lister.listing.entries.extend(entry::of_study(&study, Basis::Settled).map(stored));
-            Ok(())
-        });
-        return lister.listing;
+        lister.attempt(archive.manifest(), |lister| lister.archive(&archive));
+        return Listing { skipped: beside(&archive, folder), ..lister.listing };
     }
     let tables: Vec<&String> =
         folder.names().iter().filter(|name| split(name).1.eq_ignore_ascii_case(metadata::NAME)).collect();
@@ -65,14 +66,25 @@ pub fn list_with(folder: &dyn Folder, elsewhere: &dyn Fn(&str) -> Option<String>
     if tables.is_empty() {
         lister.the_rest(has_audio);
     }
+    lister.skip_what_is_left();
 
     let mut listing = lister.listing;
     let marks = listing.entries.iter_mut().flat_map(|entry| &mut entry.marks);
     let labels = marks.flat_map(|mark| mark.votes.iter_mut().map(|vote| &mut vote.label).chain([&mut mark.label]));
     // A single letter's case is what it says, as when both `n` and `N` are drawn.
-    respell(labels.filter(|label| label.chars().count() > 1).collect());
-    respell(listing.entries.iter_mut().map(|entry| &mut entry.participant).collect());
+    respell(labels.filter(|label| label.nfc().count() > 1).collect(), &known.labels);
+    respell(listing.entries.iter_mut().map(|entry| &mut entry.participant).collect(), &known.participants);
     listing
+}
+
+/// The files that are no part of the archive in their folder.
+pub(crate) fn beside(archive: &Archive<'_>, folder: &dyn Folder) -> Vec<FileError> {
+    let others = folder.names().iter().filter(|name| !archive.has(name));
+    others.map(|name| left_out(name, "it lies beside a study's archive; import it by itself")).collect()
+}
+
+fn left_out(file: &str, reason: impl Into<String>) -> FileError {
+    FileError { file: file.into(), cause: Cause::Other(reason.into()) }
 }
 
 /// The handwriting files, in the order of their numbers. Of one that is there in both forms, the array is taken.
@@ -104,10 +116,15 @@ pub fn writings(folder: &dyn Folder) -> Vec<Entry> {
     files.into_iter().map(entry).collect()
 }
 
-/// Gives names that differ only in how they were typed their commonest spelling.
-fn respell(names: Vec<&mut String>) {
+/// Gives names that differ only in how they were typed a `known` spelling, or else their commonest.
+fn respell(mut names: Vec<&mut String>, known: &[String]) {
+    let exact: HashSet<&String> = known.iter().collect();
+    names.retain(|name| !exact.contains(&**name));
     let mut spellings = HashMap::<String, BTreeMap<String, usize>>::new();
-    names.iter().for_each(|name| *spellings.entry(folded(name)).or_default().entry(name.to_string()).or_default() += 1);
+    let counted = names.iter().map(|name| (name.to_string(), 1));
+    for (name, weight) in counted.chain(known.iter().map(|name| (name.clone(), names.len() + 1))) {
+        *spellings.entry(folded(&name)).or_default().entry(name).or_default() += weight;
+    }
     for name in names {
         *name = spellings[&folded(name)]
             .iter()
@@ -123,33 +140,57 @@ pub(crate) fn folder_label(file: &str) -> String {
 struct Lister<'a> {
     folder: &'a dyn Folder,
     names: Names<'a>,
-    elsewhere: &'a dyn Fn(&str) -> Option<String>,
+    elsewhere: Elsewhere<'a>,
+    known: &'a Known,
     listing: Listing,
+    /// The label files that have been read, or tried.
+    read: HashSet<String>,
 }
 
 impl Lister<'_> {
     fn attempt(&mut self, file: &str, work: impl FnOnce(&mut Self) -> Result<(), Cause>) {
+        self.read.insert(file.into());
         if let Err(problem) = work(self).in_file(file) {
             self.listing.problems.push(problem);
         }
     }
 
     fn complain(&mut self, file: &str, problem: String) {
-        self.listing.problems.push(FileError { file: file.into(), cause: Cause::Other(problem) });
+        self.listing.problems.push(left_out(file, problem));
     }
 
     fn text(&self, name: &str) -> Result<String, Cause> {
         Ok(read_text(self.folder.open(name)?)?)
     }
 
+    fn archive(&mut self, archive: &Archive<'_>) -> Result<(), Cause> {
+        let study: Study = archive.events()?.into_iter().collect();
+        let stored = |entry: Entry| {
+            let hash = entry.recording.as_ref().expect("it is from a study").hash;
+            Entry { file: archive.audio_of(hash).map_or_else(|| format!("recordings/{hash}"), String::clone), ..entry }
+        };
+        self.listing.entries.extend(entry::of_study(&study, Basis::Settled).map(stored));
+        Ok(())
+    }
+
+    /// Lists an entry whose file is named from the folder of a `list`, or says at which `place` in that it is missing.
+    fn add_listed(&mut self, list: &str, place: &str, entry: Entry) {
+        let found = self.names.find(&format!("{}{}", split(list).0, entry.file)).cloned();
+        match found.or_else(|| (self.elsewhere)(&entry.file, entry.source())) {
+            Some(file) => self.listing.entries.push(Entry { file, ..entry }),
+            None => self.complain(list, format!("{place}there is no file {:?} in the data set", entry.file)),
+        }
+    }
+
     fn table(&mut self, table: &str) -> Result<(), Cause> {
         for (line, entry) in metadata::parse(&self.text(table)?)? {
-            let found = self.names.find(&format!("{}{}", split(table).0, entry.file)).cloned();
-            match found.or_else(|| (self.elsewhere)(&entry.file)) {
-                Some(file) => self.listing.entries.push(Entry { file, ..entry }),
-                None => self.complain(table, format!("line {line}: there is no file {:?} in the data set", entry.file)),
-            }
+            self.add_listed(table, &format!("line {line}: "), entry);
         }
+        Ok(())
+    }
+
+    fn edge_impulse(&mut self, list: &str) -> Result<(), Cause> {
+        edge_impulse::parse(&self.text(list)?)?.into_iter().for_each(|entry| self.add_listed(list, "", entry));
         Ok(())
     }
 
@@ -165,7 +206,7 @@ impl Lister<'_> {
                 .cloned()
                 .collect();
             if found.is_empty() {
-                found.extend(entry.spellings().iter().rev().find_map(|name| (self.elsewhere)(name)));
+                found.extend(entry.spellings().iter().rev().find_map(|name| (self.elsewhere)(name, entry.source())));
             }
             match &found[..] {
                 [file] => self.listing.entries.push(Entry { file: file.clone(), ..entry }),
@@ -178,6 +219,9 @@ impl Lister<'_> {
 
     fn the_rest(&mut self, has_audio: bool) {
         let names = self.folder.names();
+        for name in names.iter().filter(|name| split(name).1 == edge_impulse::NAME) {
+            self.attempt(name, |lister| lister.edge_impulse(name));
+        }
         for name in names.iter().filter(|name| has_ending(name, "json")) {
             // Other programs leave JSON of their own beside the audio.
             let is_tasks = |text: String| {
@@ -188,32 +232,48 @@ impl Lister<'_> {
             }
         }
         let listed: HashSet<String> = self.listing.entries.iter().map(|entry| entry.file.clone()).collect();
-        for file in names.iter().filter(|name| is_audio(name) && !listed.contains(*name)) {
-            match self.names.find(&format!("{}.txt", without_ending(file))) {
-                Some(track) => self.attempt(track, |lister| lister.track(track, file.clone())),
-                None => self.listing.entries.push(Entry {
-                    file: file.clone(),
-                    marks: vec![Mark::new(None, folder_label(file))],
-                    ..Entry::default()
+        names.iter().filter(|name| is_audio(name) && !listed.contains(*name)).for_each(|file| self.recording(file));
+        for track in names.iter().filter(|name| has_ending(name, "txt")) {
+            match (self.elsewhere)(&format!("{}.wav", without_ending(track)), None) {
+                _ if self.read.contains(track) => {}
+                Some(file) => self.attempt(track, |lister| lister.track(&lister.text(track)?, file)),
+                None if has_audio => {}
+                None => self.attempt(track, |_| {
+                    Err(Cause::Other("no recording has this name; bring the track together with its audio".into()))
                 }),
-            }
-        }
-        for track in names.iter().filter(|name| !has_audio && has_ending(name, "txt")) {
-            match (self.elsewhere)(&format!("{}.wav", without_ending(track))) {
-                Some(file) => self.attempt(track, |lister| lister.track(track, file)),
-                None => {
-                    self.complain(track, "no recording has this name; bring the track together with its audio".into())
-                }
             }
         }
     }
 
+    /// A text file of the same name is its label track, or else a note on it.
+    fn recording(&mut self, file: &str) {
+        let mut mark = Mark::new(None, folder_label(file));
+        let listed = self.listing.entries.len();
+        if let Some(beside) = self.names.find(&format!("{}.txt", without_ending(file))) {
+            self.attempt(beside, |lister| {
+                let text = lister.text(beside)?;
+                if audacity::has_regions(&text) || audacity::parse(&text).is_ok() {
+                    // If the track is faulty, the folder's name is still no label for all that it marks.
+                    mark = Mark::default();
+                    return lister.track(&text, file.into());
+                }
+                let too_long = || Cause::Other(format!("this note is longer than {MAX_NOTE_BYTES} bytes"));
+                mark.note = Some(text.trim()).filter(|note| note.len() <= MAX_NOTE_BYTES).ok_or_else(too_long)?.into();
+                Ok(())
+            });
+        }
+        if self.listing.entries.len() == listed {
+            self.listing.entries.push(Entry { file: file.into(), marks: vec![mark], ..Entry::default() });
+        }
+    }
+
     /// A track whose texts only count its regions marks where, and the file's name says what.
-    fn track(&mut self, track: &str, file: String) -> Result<(), Cause> {
-        let regions = audacity::parse(&self.text(track)?)?;
+    fn track(&mut self, text: &str, file: String) -> Result<(), Cause> {
+        let regions = audacity::parse(text)?;
         let counts =
             regions.len() > 10 && (1..).zip(&regions).all(|(number, region)| region.text.parse() == Ok(number));
-        let by_name = counts && self.names.find(&file).is_some();
+        // A track that is only converted stays as it is.
+        let by_name = counts && (self.names.find(&file).is_some() || !self.known.recordings.is_empty());
         let is_whole = matches!(&regions[..], [only] if only.secs == audacity::WHOLE);
         let mark = |region: audacity::Region| {
             Mark::new(
@@ -224,5 +284,22 @@ impl Lister<'_> {
         let marks = regions.into_iter().map(mark).collect();
         self.listing.entries.push(Entry { file, marks, ..Entry::default() });
         Ok(())
+    }
+
+    fn skip_what_is_left(&mut self) {
+        let Self { folder, listing, read, .. } = self;
+        let listed: HashSet<&str> = listing.entries.iter().map(|entry| &*entry.file).collect();
+        let is_export = !read.is_empty();
+        for name in folder.names().iter().filter(|name| !listed.contains(name.as_str()) && !read.contains(*name)) {
+            let reason = match name {
+                _ if is_export && DESCRIPTIONS.contains(&split(name).1) => continue,
+                _ if is_audio(name) => "metadata.csv does not list it",
+                _ if listed.contains(&*format!("{}.npy", without_ending(name))) => {
+                    "the .npy of its name was read instead"
+                }
+                _ => "it is not a recording, or a label file that goes with one",
+            };
+            listing.skipped.push(left_out(name, reason));
+        }
     }
 }

@@ -26,7 +26,19 @@ pub struct Facts {
     /// Half that channel's range, so that a constant offset counts as silence.
     pub peak: f32,
     pub clipped: bool,
+    written_frames: Option<u64>,
 }
+
+/// A file that ends before its header says that it does.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the file is cut short: it holds {secs:.2} of its {written_secs:.2} s, so the end of a gesture may be missing")]
+pub struct CutShort {
+    pub secs: f64,
+    pub written_secs: f64,
+}
+
+/// Some programs count the header among the audio, which is no loss.
+const NEGLIGIBLE_SECS: f64 = 0.01;
 
 /// What a stored recording is of.
 pub fn kind_of(recording: &Recording) -> Kind {
@@ -91,6 +103,7 @@ impl Facts {
             channel,
             peak: peak(channel),
             clipped,
+            written_frames: decoder.written_frames(),
         })
     }
 
@@ -100,6 +113,11 @@ impl Facts {
 
     pub fn secs(&self) -> f64 {
         self.frames as f64 / f64::from(self.sample_rate_hz)
+    }
+
+    pub fn cut_short(&self) -> Option<CutShort> {
+        let written_secs = self.written_frames? as f64 / f64::from(self.sample_rate_hz);
+        (written_secs > self.secs() + NEGLIGIBLE_SECS).then(|| CutShort { secs: self.secs(), written_secs })
     }
 
     /// Says why the recording cannot serve as this kind of signal, if it cannot.
@@ -119,7 +137,11 @@ impl Facts {
 }
 
 /// A whole recording as one clip, of the `wanted` kind or else of whichever it is.
-pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: Option<f64>) -> Result<Clip, Cause> {
+pub fn read_clip(
+    decoder: Decoder<'_>,
+    wanted: Option<Kind>,
+    stated_carrier_hz: Option<f64>,
+) -> Result<(Clip, Option<CutShort>), Cause> {
     handwave_signal::check_rate(decoder.sample_rate_hz()).map_err(ClipError::from)?;
     let most = (clip::LONGEST_SECS * decoder.sample_rate_hz() as f32) as usize;
     let mut channels = vec![Vec::new(); decoder.channels()];
@@ -129,5 +151,5 @@ pub fn read_clip(decoder: Decoder<'_>, wanted: Option<Kind>, stated_carrier_hz: 
     })?
     .with_stated_carrier(stated_carrier_hz);
     facts.check(wanted.unwrap_or(facts.kind()))?;
-    Ok(Clip::from_audio(&channels[facts.channel], facts.sample_rate_hz, facts.carrier_hz)?)
+    Ok((Clip::from_audio(&channels[facts.channel], facts.sample_rate_hz, facts.carrier_hz)?, facts.cut_short()))
 }

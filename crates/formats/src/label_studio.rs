@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use crate::{
     Cause,
     audio::is_audio,
-    entry::{Entry, Mark, Vote},
+    entry::{Entry, Mark, Provenance, Vote},
     names::split,
     text::number,
 };
 
 /// What a minimal export says of an annotation, beside its labels.
-const BOOKKEEPING: [&str; 9] = [
+const BOOKKEEPING: [&str; 10] = [
     "id",
     "annotator",
     "annotation_id",
@@ -25,6 +25,7 @@ const BOOKKEEPING: [&str; 9] = [
     "participant",
     "sitting",
     "original_name",
+    "recording",
 ];
 
 /// One value, or each of a list.
@@ -93,6 +94,7 @@ pub(crate) fn parse(json: &str) -> Result<Vec<Entry>, Cause> {
                 renamed_from,
                 carrier_hz,
                 simulated,
+                provenance: Provenance::parse([&text(&data["recording"]), "", ""]),
                 ..Entry::default()
             });
         }
@@ -119,7 +121,7 @@ fn read_task(entry: &mut Entry, task: &Value) -> Result<(), &'static str> {
         let how = if annotation["parent_prediction"].is_null() { how } else { How::Accepted };
         each(&annotation["result"])
             .iter()
-            .try_for_each(|result| read_result(entry, result, &result["value"], &layer, how))?;
+            .try_for_each(|result| read_result(entry, result, &result["value"], &layer, how.clone()))?;
     }
     for prediction in each(&task["predictions"]) {
         let name = Some(text(&prediction["model_version"]))
@@ -143,7 +145,7 @@ fn read_minimal(entry: &mut Entry, task: &Value, address: &str) -> Result<(), &'
             .filter(|(key, value)| !BOOKKEEPING.contains(&key.as_str()) && *value != address)
     };
     let results: Vec<&Value> = fields().flat_map(|(_, value)| each(value)).filter(|value| value.is_object()).collect();
-    results.iter().try_for_each(|value| read_result(entry, value, value, &layer, how))?;
+    results.iter().try_for_each(|value| read_result(entry, value, value, &layer, how.clone()))?;
     let texts: Vec<_> = fields().filter(|(_, value)| value.is_string()).collect();
     let named = texts.iter().find(|(key, _)| ["label", "choice", "class", "gesture", "topic"].contains(&key.as_str()));
     match (named, &texts[..]) {
@@ -225,14 +227,13 @@ pub(crate) fn task(entry: &Entry, path: &str) -> Value {
     let marks = || entry.marks.iter().enumerate();
     let results: Vec<Value> = marks().filter_map(|(number, mark)| result(number, &mark.secs, &mark.label)).collect();
     let suggested = || marks().filter_map(|(number, mark)| Some((number, mark, mark.suggestion()?)));
-    let models: BTreeSet<&String> = suggested().map(|(.., (vote, _))| &vote.name).collect();
-    let prediction = |model: &String| {
-        let own =
-            suggested().filter(|(.., (vote, _))| vote.name == *model).filter_map(|(number, mark, (vote, score))| {
-                let mut result = result(number, &mark.secs, &vote.label)?;
-                result["score"] = score.into();
-                Some(result)
-            });
+    let models: BTreeSet<&str> = suggested().map(|(.., suggestion)| suggestion.model).collect();
+    let prediction = |model: &str| {
+        let own = suggested().filter(|(.., it)| it.model == model).filter_map(|(number, mark, suggestion)| {
+            let mut result = result(number, &mark.secs, suggestion.label)?;
+            result["score"] = suggestion.confidence.into();
+            Some(result)
+        });
         json!({ "model_version": model, "result": own.collect::<Vec<_>>() })
     };
     let plain = &const { NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_') };
@@ -244,6 +245,7 @@ pub(crate) fn task(entry: &Entry, path: &str) -> Value {
             "sitting": entry.sitting,
             "carrier_hz": entry.carrier_hz,
             "simulated": entry.simulated,
+            "recording": entry.recording.as_ref().map(|recording| recording.hash),
         },
         "annotations": if results.is_empty() { json!([]) } else { json!([{ "result": results }]) },
         "predictions": models.into_iter().map(prediction).collect::<Vec<_>>(),

@@ -4,6 +4,7 @@ pub mod archive;
 pub mod audacity;
 pub mod audio;
 pub mod dataset;
+mod edge_impulse;
 pub mod entry;
 pub mod excerpts;
 pub mod export;
@@ -27,6 +28,18 @@ pub use wav::{Depth, write_wav};
 pub struct FileError {
     pub file: String,
     pub cause: Cause,
+}
+
+/// One line for each cause, which names its first files.
+pub fn summarise(errors: &[FileError]) -> Vec<String> {
+    const MOST_NAMED: usize = 5;
+    let mut by_cause = handwave_study::OrderedMap::<String, Vec<&str>>::default();
+    errors.iter().for_each(|error| by_cause.entry(error.cause.to_string()).or_default().push(&error.file));
+    let line = |(cause, files): (String, Vec<&str>)| match files.split_at_checked(MOST_NAMED) {
+        Some((named, more @ [_, ..])) => format!("{} and {} more: {cause}", named.join(", "), more.len()),
+        _ => format!("{}: {cause}", files.join(", ")),
+    };
+    by_cause.into_iter().map(line).collect()
 }
 
 /// Why a file cannot be used.

@@ -6,7 +6,7 @@ use handwave_study::{How, Layer};
 
 use crate::{
     dataset::folder_label,
-    entry::{Entry, Mark, Vote},
+    entry::{Entry, Mark, Provenance, Vote},
     table::Table,
     text::TextError,
 };
@@ -31,6 +31,9 @@ pub(crate) fn parse(text: &str) -> Result<Vec<(u64, Entry)>, TextError> {
         "confidence",
     ]
     .map(|name| table.column(&[name]));
+
+    let [recording, recording_start, recording_end] =
+        ["recording", "recording_start", "recording_end"].map(|name| table.column(&[name]));
 
     let (mut entries, mut places) = (Vec::<(u64, Entry)>::new(), HashMap::new());
     for row in table.rows() {
@@ -60,9 +63,19 @@ pub(crate) fn parse(text: &str) -> Result<Vec<(u64, Entry)>, TextError> {
         if place == entries.len() {
             let (simulated, renamed_from) =
                 (row.text(simulated).eq_ignore_ascii_case("true"), row.text(original_name).into());
+            let provenance = Provenance::parse([recording, recording_start, recording_end].map(|it| row.text(it)));
             entries.push((
                 row.line,
-                Entry { file, participant, sitting, carrier_hz, simulated, renamed_from, ..Entry::default() },
+                Entry {
+                    file,
+                    participant,
+                    sitting,
+                    carrier_hz,
+                    simulated,
+                    renamed_from,
+                    provenance,
+                    ..Entry::default()
+                },
             ));
         }
         entries[place].1.marks.push(mark);

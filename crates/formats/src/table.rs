@@ -96,7 +96,7 @@ impl Row {
 }
 
 /// Whether a spreadsheet would run this as a formula, after dropping any apostrophes before it.
-fn is_formula(text: &str) -> bool {
+pub(crate) fn is_formula(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
     bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && bare.parse::<f64>().is_err()
 }

@@ -9,6 +9,8 @@ use crate::audio::{AudioError, Source};
 
 /// The chunks before the audio must end within this many bytes to be mended.
 const HEAD_BYTES: u64 = 4096;
+/// A recorder that does not know the size yet writes the largest that it can, and promises nothing by that.
+const OPEN_ENDED_BYTES: u32 = 0x7fff_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -51,6 +53,8 @@ pub(crate) struct Mended<'a> {
     head: Vec<u8>,
     position: u64,
     len: u64,
+    /// How much of the audio that its header promises the file has, if that is not all.
+    pub share_kept: Option<f64>,
 }
 
 impl<'a> Mended<'a> {
@@ -60,17 +64,18 @@ impl<'a> Mended<'a> {
         source.rewind()?;
         source.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         source.rewind()?;
-        match head.get(..4).zip(head.get(8..12)) {
+        let share_kept = match head.get(..4).zip(head.get(8..12)) {
             _ if len == 0 => return Err(AudioError::Empty),
             Some((b"RIFX", b"WAVE")) => return Err(AudioError::Unsupported("big-endian WAV".into())),
             Some((b"RIFF" | b"RF64", b"WAVE")) => mend(&mut head, len),
-            _ => {}
-        }
-        Ok(Self { source, head, position: 0, len })
+            _ => None,
+        };
+        Ok(Self { source, head, position: 0, len, share_kept })
     }
 }
 
-fn mend(head: &mut [u8], file_len: u64) {
+/// Returns [`Mended::share_kept`].
+fn mend(head: &mut [u8], file_len: u64) -> Option<f64> {
     let number = |head: &[u8], at: usize| Some(u32::from_le_bytes(*head.get(at..)?.first_chunk()?));
     // All ones means "to the end of the file".
     head[..8].copy_from_slice(b"RIFF\xff\xff\xff\xff");
@@ -91,12 +96,13 @@ fn mend(head: &mut [u8], file_len: u64) {
                 let unfinished = size == 0 || at as u64 + 8 + u64::from(size) > file_len;
                 let rest = u32::try_from(file_len - at as u64 - 8).unwrap_or(u32::MAX);
                 head[at + 4..at + 8].copy_from_slice(&if unfinished { rest } else { size }.to_le_bytes());
-                return;
+                return (rest < size && size < OPEN_ENDED_BYTES).then(|| f64::from(rest) / f64::from(size));
             }
             _ => {}
         }
         at += 8 + size.min(HEAD_BYTES as u32).next_multiple_of(2) as usize;
     }
+    None
 }
 
 impl Read for Mended<'_> {

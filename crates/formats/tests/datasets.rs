@@ -1,6 +1,7 @@
 use std::io::{Cursor, Write};
 
 use handwave_formats::{audacity, dataset, entry::Entry, folder::Zip};
+use handwave_study::Known;
 
 fn zip_of(files: &[(&str, &[u8])]) -> Result<Zip, String> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -117,4 +118,24 @@ fn label_studio_tasks_find_their_audio_under_its_original_name() {
     assert_eq!(entries.iter().map(|entry| &*entry.file).collect::<Vec<_>>(), ["My take.wav", "b/é.wav", "a/é.wav"]);
     assert_eq!((labels(&entries), &*entries[0].marks[0].votes[0].name), (vec!["x", "y", "a"], "Label Studio 7"));
     assert!(files(&task("é.wav", "z")).unwrap_err().contains("could be any of"));
+}
+
+#[test]
+fn a_note_beside_a_recording_is_its_note_and_a_faulty_track_does_not_lose_its_recording() {
+    let files: [(&str, &[u8]); 4] = [
+        ("a/1.wav", b""),
+        ("a/1.txt", b"Left hand, 2 tries\n"),
+        ("a/2.wav", b""),
+        ("a/2.txt", b"1\t2\ta\n3\tfour\tb\n"),
+    ];
+    let listing = dataset::list(&zip_of(&files).unwrap());
+    assert_eq!((labels(&listing.entries), &*listing.entries[0].marks[0].note), (vec!["a", ""], "Left hand, 2 tries"));
+    assert!(listing.problems[0].to_string().starts_with("a/2.txt: line 2"));
+}
+
+#[test]
+fn a_later_import_keeps_to_the_study_s_spellings() {
+    let known = Known { labels: ["Zero", "one", "ONE"].map(String::from).into(), ..Known::default() };
+    let zip = zip_of(&[("ONE/a.wav", b""), ("one/a.wav", b""), ("zero/a.wav", b""), ("zero/b.wav", b"")]).unwrap();
+    assert_eq!(labels(&dataset::list_with(&zip, &|_, _| None, &known).entries), ["ONE", "one", "Zero", "Zero"]);
 }

@@ -53,7 +53,7 @@ impl Made {
             };
             let clips =
                 clips.into_iter().map(|(span, labels)| FoundClip { span, labels, note: String::new() }).collect();
-            draft.adopt(Found { recording, participant: "p, 1".into(), sitting: String::new(), clips });
+            draft.import(vec![Found { recording, participant: "p, 1".into(), sitting: String::new(), clips }]);
             audio.insert(hash, wav);
         }
         Self { events: draft.finish(), audio }
@@ -70,10 +70,10 @@ impl Made {
 }
 
 fn import(zip: &Zip) -> (Import, Study) {
-    let (import, nothing) = (Import::read(zip, &[], drop), Study::default());
+    let (import, nothing) = (Import::read(zip, &Known::default(), drop), Study::default());
     assert!(import.problems.is_empty(), "{:?}", import.problems);
     let mut draft = Draft::new(&nothing, new_id(), new_id);
-    import.found.iter().for_each(|found| drop(draft.adopt(found.clone())));
+    draft.import(import.found.clone());
     let study = import.events.iter().cloned().chain(draft.finish()).collect();
     (import, study)
 }
@@ -122,6 +122,7 @@ fn an_archive_gives_back_the_very_log_with_or_without_its_audio() {
 fn audio_that_is_not_what_the_archive_recorded_is_named() {
     let mut made = Made::new("push", "a.wav");
     made.audio.values_mut().next().unwrap()[100] ^= 1;
-    let import = Import::read(&made.export(Wanted { format: Format::Study, ..Wanted::default() }), &[], drop);
+    let import =
+        Import::read(&made.export(Wanted { format: Format::Study, ..Wanted::default() }), &Known::default(), drop);
     assert!(import.audio.len() == 1 && import.problems[0].to_string().contains("not those that the study recorded"));
 }

@@ -21,7 +21,7 @@ use handwave_formats::{
 use handwave_recipe::{Header, View};
 use handwave_signal::clip::Clip;
 use handwave_study::{
-    Basis, Draft, Event, Id, Study,
+    Draft, Event, Id, Known, Study,
     api::{Format, Wanted},
     log,
 };
@@ -101,10 +101,10 @@ fn new_id() -> Id {
 
 fn import(folder: &dyn Folder) -> bool {
     dataset::list(folder).entries.iter().for_each(|entry| drop(entry.read(folder, None)));
-    let Import { events: mut all, found, problems, .. } = Import::read(folder, &[], drop);
+    let Import { events: mut all, found, problems, .. } = Import::read(folder, &Known::default(), drop);
     let nothing = Study::default();
     let mut draft = Draft::new(&nothing, Id::default(), new_id);
-    found.into_iter().for_each(|found| drop(draft.adopt(found)));
+    draft.import(found);
     all.extend(draft.finish());
     all.iter().for_each(|event| event.change.check().expect("a server takes what an import makes"));
     events(all.into_iter()) && problems.is_empty()
@@ -117,7 +117,7 @@ fn events(events: impl Iterator<Item = Event>) -> bool {
     assert_eq!(log::encode(&log::decode(&bytes).flatten().collect::<Vec<_>>()), bytes);
     let study: Study = events.iter().cloned().collect();
     for format in Format::ALL {
-        let wanted = Wanted { format, labels: Basis::Settled, audio: false, features: false, public: false };
+        let wanted = Wanted { format, audio: false, ..Wanted::default() };
         let audio = |_| Err(Cause::Other("there is none".into()));
         drop(Export::new(wanted, &audio, &mut Vec::new()).study(&study, &mut events.iter().cloned()));
     }

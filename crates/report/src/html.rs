@@ -7,6 +7,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{Metrics, Outcome, Report, Run, figures, media};
 
+/// How the title of every report starts.
+pub const TITLE: &str = "Handwave report: ";
 /// Pictures and sounds stop at about this many bytes, so that a report can be mailed. Every clip is still named.
 const MEDIA_BYTES: usize = 8 << 20;
 /// Of the clips that were answered rightly, each cell shows this many.
@@ -27,7 +29,7 @@ pub(crate) fn page(title: &str, content: Markup) -> String {
         html lang="en" {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
-            title { "Handwave report: " (title) }
+            title { (TITLE) (title) }
             style { (PreEscaped(include_str!("report.css"))) }
             main { h1 { (title) } (content) }
         }
@@ -35,9 +37,14 @@ pub(crate) fn page(title: &str, content: Markup) -> String {
     page.into_string()
 }
 
+/// A report that was made with sounds, as it is without them. Its texts are escaped, so these can only be its own tags.
+pub fn without_sounds(html: &str) -> String {
+    html.split("</audio>").map(|part| part.split_once("<audio ").map_or(part, |(before, _)| before)).collect()
+}
+
 impl Report {
-    /// `clips` are the signals of [`Report::clips`], in their order.
-    pub fn html(&self, title: &str, clips: &[&Clip]) -> String {
+    /// `clips` are the signals of [`Report::clips`], in their order. Their sounds may hold talk.
+    pub fn html(&self, title: &str, clips: &[&Clip], with_sounds: bool) -> String {
         let (files, metrics): (_, Vec<Metrics>) =
             (self.files(), self.runs.iter().map(|run| self.metrics(run)).collect());
         let save = |name: &str, title: &str| html! { @for (_, bytes) in files.iter().filter(|file| file.0 == name) { (save(name, bytes, title)) } };
@@ -66,7 +73,7 @@ impl Report {
                     }
                     figure { (PreEscaped(figures::roc(run, metrics))) figcaption { "ROC. " (save(&format!("roc-{number}.svg"), "Save as SVG")) } }
                 }
-                (self.cells(number, run, clips))
+                (self.cells(number, run, clips, with_sounds))
                 .pair { (classes(run, metrics)) (people(metrics)) }
                 (trials(run))
             } }
@@ -75,7 +82,7 @@ impl Report {
     }
 
     /// One list of clips for each cell of the confusion matrix, hidden until its cell is chosen.
-    fn cells(&self, number: usize, run: &Run, clips: &[&Clip]) -> Markup {
+    fn cells(&self, number: usize, run: &Run, clips: &[&Clip], with_sounds: bool) -> Markup {
         let mut cells = BTreeMap::<(usize, usize), BTreeMap<usize, &Outcome>>::new();
         for outcome in &run.outcomes {
             let truth = run.labels.iter().position(|label| *label == self.clips[outcome.clip].label).unwrap_or(0);
@@ -97,7 +104,8 @@ impl Report {
             });
             made.filter(|(_, address)| !address.is_empty()).collect()
         };
-        let (pictures, sounds) = (within(media::picture), within(media::sound));
+        let pictures = within(media::picture);
+        let sounds = if with_sounds { within(media::sound) } else { BTreeMap::new() };
         html! {
             @for ((truth, answer), outcomes) in &cells { .cell id={ "cell-" (number) "-" (truth) "-" (answer) } {
                 h3 { (run.labels[*truth]) ", answered as " (run.labels[*answer]) }

@@ -7,6 +7,7 @@ mod media;
 mod metrics;
 
 use handwave_formats::table::write_csv;
+pub use html::{TITLE, without_sounds};
 pub use metrics::{ClassScore, Metrics, Roc};
 
 /// What a report knows of one clip.

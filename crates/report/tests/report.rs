@@ -72,11 +72,19 @@ fn it_warns_only_when_length_gives_the_label_away() {
 #[test]
 fn text_stays_text_and_every_cell_opens_its_clips() {
     let clip = Clip::Scratch { samples: vec![0.1; 4000], sample_rate_hz: 8000 };
-    let html = five().html("<script>", &[&clip; 5]);
+    let html = five().html("<script>", &[&clip; 5], true);
     assert!(!html.contains("<script") && !html.contains("<b>1") && !html.contains("<i>"));
     for cell in ["cell-1-0-0", "cell-1-0-1", "cell-1-1-1"] {
         assert!(html.contains(&format!("href=\"#{cell}\"")) && html.contains(&format!("id=\"{cell}\"")));
     }
     let csv = String::from_utf8(five().files().remove(0).1).unwrap();
     assert_eq!(csv.lines().nth(2), Some("recipe,split,7,1,<i>.wav,p,'=<b>1,b,0.60000,0.40000,0.60000"));
+}
+
+#[test]
+fn sounds_are_only_there_when_they_are_asked_for() {
+    let clip = Clip::Scratch { samples: vec![0.1; 4000], sample_rate_hz: 8000 };
+    let [with, without] = [true, false].map(|with_sounds| five().html("<audio </audio>", &[&clip; 5], with_sounds));
+    assert_eq!([&with, &without].map(|html| html.matches("data:audio").count()), [5, 0]);
+    assert_eq!(handwave_report::without_sounds(&with), without);
 }

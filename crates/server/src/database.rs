@@ -3,15 +3,21 @@
 use std::time::Duration;
 
 use sqlx::{
-    AnyPool, Executor, SqlSafeStr,
+    AnyPool, AssertSqlSafe, Executor, SqlSafeStr,
     any::AnyPoolOptions,
     migrate::{Migration, MigrationType, Migrator},
 };
 
 use crate::Failure;
 
-/// A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1.sql")];
+/// For both kinds, and then for PostgreSQL alone. A released one never changes.
+const MIGRATIONS: [(&str, &str); 2] = [
+    (include_str!("../migrations/1.sql"), ""),
+    (include_str!("../migrations/2.sql"), include_str!("../migrations/2-postgres.sql")),
+];
+/// How often, and how far apart, PostgreSQL is asked whether the transactions that still see deleted rows have ended.
+const SNAPSHOT_TRIES: usize = 100;
+const SNAPSHOT_PAUSE: Duration = Duration::from_millis(50);
 /// Acknowledged means on disk, and deleted means overwritten.
 const SQLITE_SETTINGS: &str =
     "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
@@ -42,7 +48,8 @@ impl Database {
         // A pool would keep trying a wrong address for a minute.
         sqlx::Connection::close(<sqlx::AnyConnection as sqlx::Connection>::connect(url).await?).await?;
         let writing = pool(if is_sqlite { 1 } else { 8 }).await?;
-        let migration = |(version, sql): (i64, &'static str)| {
+        let migration = |(version, (common, postgres)): (i64, (&str, &str))| {
+            let sql = AssertSqlSafe([common, if is_sqlite { "" } else { postgres }].concat());
             Migration::new(version, "".into(), MigrationType::Simple, sql.into_sql_str(), false)
         };
         Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect()).run(&writing).await?;
@@ -58,14 +65,33 @@ impl Database {
         Ok(transaction)
     }
 
-    /// Leaves nothing of deleted rows in SQLite's free pages or its log. Returns false if a reader was in the way.
+    /// Leaves nothing of deleted rows in the tables' files or SQLite's log. Returns false if a reader was in the way.
     pub async fn scrub(&self) -> Result<bool, Failure> {
         if !self.is_sqlite {
-            self.writing.execute("VACUUM pages, links, files, models").await?;
-            return Ok(true);
+            let is_clear = self.outlast_snapshots().await?;
+            // A plain VACUUM only marks their room as free.
+            self.writing.execute("VACUUM FULL pages, links, files, models, studies, places, doomed").await?;
+            return Ok(is_clear);
         }
         self.writing.execute("VACUUM").await?;
         Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.writing).await? == 0)
+    }
+
+    /// PostgreSQL keeps a deleted row while any transaction from before may see it. Returns false if one is still open.
+    async fn outlast_snapshots(&self) -> Result<bool, Failure> {
+        let now: String =
+            sqlx::query_scalar("SELECT (txid_current() % 4294967296)::text").fetch_one(&self.writing).await?;
+        for _ in 0..SNAPSHOT_TRIES {
+            let older = sqlx::query_scalar::<_, i64>(
+                "SELECT COUNT(*) FROM pg_stat_activity WHERE (datname = current_database() OR backend_xid IS NOT NULL)
+                 AND GREATEST(age(backend_xmin), age(backend_xid)) > age($1::text::xid)",
+            );
+            if older.bind(&now).fetch_one(&self.writing).await? == 0 {
+                return Ok(true);
+            }
+            tokio::time::sleep(SNAPSHOT_PAUSE).await;
+        }
+        Ok(false)
     }
 
     pub async fn close(&self) {

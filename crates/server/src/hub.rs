@@ -43,6 +43,7 @@ pub(crate) struct Open {
 pub struct Hub {
     /// The bytes that everyone who comes through one invitation may send together.
     pub link_quota: u64,
+    pub(crate) place: Place,
     pub(crate) database: Database,
     pub(crate) objects: Objects,
     pub(crate) rates: Rates,
@@ -57,6 +58,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Place {
     const SQLITE: &'static str = "handwave.sqlite";
+
+    pub(crate) fn storage_address(&self) -> String {
+        self.storage.clone().unwrap_or_else(|| self.folder.join("recordings").to_string_lossy().into())
+    }
 
     /// Whether a server has been here, as far as that can be told without connecting.
     pub fn is_used(&self) -> bool {
@@ -86,12 +91,11 @@ impl Hub {
                 .collect();
         let url = place.database.clone().unwrap_or_else(|| format!("sqlite:{}?mode=rwc", file.replace('+', "%20")));
         let database = Database::open(&url).await.map_err(within("the database".into()))?;
-        let storage = place.storage.clone().unwrap_or_else(|| place.folder.join("recordings").to_string_lossy().into());
-        let objects = Objects::open(&storage, &place.folder).map_err(within("the storage".into()))?;
+        let objects = Objects::open(&place.storage_address(), &place.folder).map_err(within("the storage".into()))?;
         objects.check().await.map_err(within("the storage".into()))?;
         let (rates, scrubbing, studies) = Default::default();
         let (link_quota, exports) = (Self::USUAL_LINK_QUOTA_MB << 20, Arc::new(Semaphore::new(EXPORTS_AT_ONCE)));
-        Ok(Self { link_quota, database, objects, rates, exports, scrubbing, studies })
+        Ok(Self { link_quota, place: place.clone(), database, objects, rates, exports, scrubbing, studies })
     }
 
     pub async fn close(&self) {

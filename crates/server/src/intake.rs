@@ -13,8 +13,9 @@ use tokio::sync::oneshot;
 use crate::{
     Failure, Hub,
     hub::lock,
-    journal::{Locked, digest},
+    journal::Locked,
     links::{Row, check_ended},
+    objects::key,
 };
 
 /// The log is held in memory, so a byte of it counts this many times against a quota.
@@ -74,6 +75,21 @@ impl Hub {
         answer.await.map_err(|_| Failure::Internal("the intake has stopped".into()))?
     }
 
+    /// Puts a file whose row has been written, and takes it away again if that row has been erased meanwhile.
+    pub(crate) async fn store_file(&self, study: Id, hash: Hash, file: std::fs::File) -> Result<(), Failure> {
+        self.objects.put(&key(study, hash), file).await?;
+        if !self.has_file_row(study, hash).await? {
+            self.objects.delete(vec![key(study, hash)]).await?;
+            return Err(Failure::Erased);
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn has_file_row(&self, study: Id, hash: Hash) -> Result<bool, Failure> {
+        let row = sqlx::query("SELECT hash FROM files WHERE study = $1 AND hash = $2");
+        Ok(row.bind(study.to_string()).bind(hash.to_string()).fetch_optional(&self.database.reading).await?.is_some())
+    }
+
     async fn take_all(
         &self,
         locked: Result<Locked, Failure>,
@@ -93,10 +109,14 @@ impl Hub {
         let mut pushed = Pushed::default();
         match intake {
             Intake::File { hash, bytes, facts } => {
-                if locked.journal().tombstones.contains(&digest(hash)) {
+                if locked.journal().tombstones.has(hash) {
                     return Err(Failure::Erased);
                 }
+                check_open(locked, link)?;
                 self.spend(locked, link, bytes).await?;
+                if link.seat.role == Role::Participant {
+                    locked.hold_place(link.seat.person, true).await?;
+                }
                 let insert = sqlx::query("INSERT INTO files VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING");
                 let insert = insert
                     .bind(locked.id.to_string())
@@ -110,6 +130,13 @@ impl Hub {
                 if locked.journal().bytes().len() > MAX_LOG_BYTES {
                     return Err(Failure::Quota);
                 } else if !events.is_empty() {
+                    // Someone whose takes are all in may still answer the last questions, and finish.
+                    if events
+                        .iter()
+                        .any(|it| matches!(it.change, Change::RecordingAdded { .. } | Change::Joined { .. }))
+                    {
+                        check_open(locked, link)?;
+                    }
                     self.spend(locked, link, EVENT_WEIGHT * log::encode(&events).len() as u64).await?;
                 }
                 for event in events {
@@ -126,9 +153,6 @@ impl Hub {
     /// Counts bytes against a link and its invitation. This is also where a link that has just ended is stopped.
     async fn spend(&self, locked: &mut Locked, link: &Row, bytes: u64) -> Result<(), Failure> {
         let quota = match link.seat.role {
-            Role::Participant if locked.journal().study.plan.as_ref().is_some_and(|plan| plan.closed) => {
-                return Err(Failure::Closed);
-            }
             Role::Participant => PARTICIPANT_QUOTA.min(self.link_quota),
             Role::Annotator => ANNOTATOR_QUOTA,
             _ => i64::MAX as u64,
@@ -148,6 +172,11 @@ impl Hub {
     }
 }
 
+fn check_open(locked: &Locked, link: &Row) -> Result<(), Failure> {
+    let is_closed = locked.journal().study.plan.as_ref().is_some_and(|plan| plan.closed);
+    if is_closed && link.seat.role == Role::Participant { Err(Failure::Closed) } else { Ok(()) }
+}
+
 async fn take_event(
     locked: &mut Locked,
     link: &Row,
@@ -158,8 +187,12 @@ async fn take_event(
     let journal = locked.journal();
     if journal.has(event.id) {
         return Ok(Ok(()));
-    } else if journal.is_erased(&event) {
+    } else if journal.tombstones.forbid(&event) {
         return Ok(Err(Failure::Erased.problem()));
+    }
+    if link.seat.role == Role::Participant {
+        event.group =
+            journal.study.later_link(link.id).or(event.group.filter(|_| journal.study.link_of(&event).is_none()));
     }
     let mut verdict = journal.study.permit(link.seat.role, link.seat.person, &event);
     if verdict.is_err() && is_import {

@@ -1,27 +1,27 @@
 //! A study's log in memory, and the lock under which it grows.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use futures::TryStreamExt;
-use handwave_study::{Change, Event, Id, Study, access::Role, api::Seat, log};
+use handwave_study::{Event, Id, Study, access::Role, erasing::Tombstones, log};
 use sqlx::{Any, AnyConnection, Transaction};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::{Failure, new_id};
+use crate::{Failure, links::Row, new_id};
 
 /// A page that is written or sent has about this many bytes at most.
 const PAGE_BYTES: usize = 4 << 20;
 
-/// What a tombstone holds of a participant's id or a recording's hash: enough to know it again, and no more.
-pub fn digest(name: impl std::fmt::Display) -> Id {
-    Id::derived(&format!("erased {name}"))
+/// How every reader's epoch starts, for a log with this one.
+pub fn public_epoch(epoch: &str) -> String {
+    Id::derived(&format!("{epoch} None")).to_string()
 }
 
 #[derive(Default)]
 pub struct Journal {
     /// An export keeps its own copy if this changes meanwhile.
     pub study: Arc<Study>,
-    pub tombstones: HashSet<Id>,
+    pub tombstones: Tombstones,
     epoch: String,
     bytes: Vec<u8>,
     /// Where each event ends in `bytes`, and its author.
@@ -69,7 +69,7 @@ impl Journal {
         } else if journal.epoch != before {
             let digests = sqlx::query_scalar::<_, String>("SELECT digest FROM tombstones WHERE study = $1")
                 .bind(study.to_string());
-            journal.tombstones =
+            journal.tombstones.0 =
                 digests.fetch_all(connection).await?.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
         }
         *self = journal;
@@ -95,20 +95,6 @@ impl Journal {
         self.seen.contains(&event)
     }
 
-    /// Whether it would bring back something of a participant who has withdrawn.
-    pub fn is_erased(&self, event: &Event) -> bool {
-        let is_gone = |name: &dyn std::fmt::Display| self.tombstones.contains(&digest(name));
-        !self.tombstones.is_empty()
-            && (is_gone(&event.author)
-                || match &event.change {
-                    Change::RecordingAdded { recording, participant, .. } => {
-                        is_gone(&recording.hash) || is_gone(participant)
-                    }
-                    Change::ClipAdded { recording, participant, .. } => is_gone(recording) || is_gone(participant),
-                    _ => false,
-                })
-    }
-
     fn start(&self, event: usize) -> usize {
         event.checked_sub(1).map_or(0, |before| self.index[before].0 as usize)
     }
@@ -119,31 +105,39 @@ impl Journal {
         (self.index.partition_point(|(end, _)| *end as usize <= limit)).max(first + 1).min(self.len())
     }
 
+    fn event(&self, number: usize) -> Result<Event, Failure> {
+        Ok(log::take(&mut &self.bytes[self.start(number)..])?)
+    }
+
+    /// One person's, from this number on.
+    pub fn events_of(&self, person: Id, first: usize) -> Result<Vec<Event>, Failure> {
+        (first..self.len()).filter(|&number| self.index[number].1 == person).map(|number| self.event(number)).collect()
+    }
+
     /// What follows number `after`, or everything anew if the reader's `epoch` is over.
-    pub fn page(&self, seat: &Seat, epoch: &str, after: usize) -> Result<Page, Failure> {
+    pub fn page(&self, Row { id: link, seat, .. }: &Row, epoch: &str, after: usize) -> Result<Page, Failure> {
+        let mut own_epoch = public_epoch(&self.epoch);
         // What an annotator may see depends on the rules.
-        let rules = (seat.role == Role::Annotator).then_some(self.study.rules);
-        let own_epoch = Id::derived(&format!("{} {rules:?}", self.epoch));
+        if seat.role == Role::Annotator {
+            own_epoch += &format!("-{}-{}", u8::from(self.study.rules.blind), self.study.rules.overlap_percent);
+        }
         // A reader who is further on than the log has seen events that the server has lost.
         let is_ahead = after > self.len();
-        let own_epoch = if is_ahead { format!("{own_epoch}-lost") } else { own_epoch.to_string() };
+        let own_epoch = if is_ahead { format!("{own_epoch}-lost") } else { own_epoch };
         let first = if epoch == own_epoch && !is_ahead { after } else { 0 };
         let next = if seat.role == Role::Participant { self.len() } else { self.page_end(first) };
         let bytes = match seat.role {
             Role::Owner | Role::Viewer => self.bytes[self.start(first)..self.start(next)].to_vec(),
-            role => {
-                let wanted =
-                    (first..next).filter(|&event| role != Role::Participant || self.index[event].1 == seat.person);
-                let events = wanted
-                    .map(|event| log::take(&mut &self.bytes[self.start(event)..]))
-                    .collect::<Result<Vec<_>, _>>()?;
-                log::encode(
-                    &events
-                        .into_iter()
-                        .filter_map(|event| self.study.redact(role, seat.person, event))
-                        .collect::<Vec<_>>(),
-                )
+            Role::Participant => {
+                let own = self.events_of(seat.person, first)?.into_iter();
+                log::encode(&own.filter_map(|event| self.study.redact_for_link(*link, event)).collect::<Vec<_>>())
             }
+            Role::Annotator => {
+                let visible =
+                    |number| self.event(number).map(|event| self.study.redact(seat.person, event)).transpose();
+                log::encode(&(first..next).filter_map(visible).collect::<Result<Vec<_>, _>>()?)
+            }
+            Role::Admin | Role::Invitation => return Err(Failure::Forbidden),
         };
         Ok(Page { epoch: own_epoch, bytes, next, last: self.len() })
     }
@@ -200,12 +194,10 @@ impl Locked {
         self.change().add(event, &bytes);
     }
 
-    /// Appends an event unless the log has it, it was erased, or it is about a clip that is not here.
+    /// Appends an event unless the log has it, it was erased, or it is about a clip or a recording that is not here.
     pub fn salvage(&mut self, event: Event) {
         let journal = self.journal();
-        let is_loose = !matches!(event.change, Change::ClipAdded { .. })
-            && event.change.clip().is_some_and(|it| journal.study.clip(it).is_none());
-        if !journal.has(event.id) && !journal.is_erased(&event) && !is_loose {
+        if !journal.has(event.id) && journal.study.keeps(&event, &journal.tombstones) {
             self.append(event);
         }
     }
@@ -223,7 +215,7 @@ impl Locked {
         let old = std::mem::take(self.change());
         *self.change() = Journal {
             epoch: new_id().to_string(),
-            tombstones: old.tombstones.into_iter().chain(digests).collect(),
+            tombstones: Tombstones(old.tombstones.0.into_iter().chain(digests).collect()),
             ..Journal::default()
         };
         self.stored = 0;

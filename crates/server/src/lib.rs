@@ -13,14 +13,19 @@ mod intake;
 mod journal;
 mod links;
 mod objects;
+mod pairing;
+mod places;
+mod restore;
 mod routes;
 mod serve;
 mod tls;
 
 pub use assets::{Asset, Assets};
+pub use backup::{MANIFEST as BACKUP_MANIFEST, Transferred};
 pub use failure::Failure;
 use handwave_study::Id;
 pub use hub::{Hub, Place};
+pub use pairing::Purpose;
 pub use serve::{Site, lan_addresses, serve};
 pub use tls::Certificate;
 

@@ -90,13 +90,13 @@ impl Row {
             .await?)
     }
 
-    /// A link that is here already stays as it is, unless it went with its study.
+    /// A link that is here already stays as it is, except that it ends if this one has.
     pub async fn insert(&self, connection: &mut AnyConnection) -> Result<(), Failure> {
         let Seat { person, role, study, name } = &self.seat;
         let role = ROLES.iter().find(|(own, _)| own == role).expect("every role has a name").1;
         let insert = sqlx::query(
             "INSERT INTO links VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO UPDATE
-             SET person = excluded.person, name = excluded.name, ended = excluded.ended WHERE links.ended = 'deleted'",
+             SET ended = excluded.ended WHERE links.ended = ''",
         );
         let insert = insert
             .bind(self.id.to_string())

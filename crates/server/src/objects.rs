@@ -100,7 +100,16 @@ impl Objects {
     }
 
     pub async fn has(&self, key: &str) -> Result<bool, Failure> {
-        found(self.store.head(&Key::from(key)).await).map(|found| found.is_some())
+        Ok(self.size(key).await?.is_some())
+    }
+
+    pub async fn size(&self, key: &str) -> Result<Option<u64>, Failure> {
+        Ok(found(self.store.head(&Key::from(key)).await)?.map(|object| object.size))
+    }
+
+    /// A bucket has none.
+    pub fn has_folder(&self, name: &str) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.join(name).is_dir())
     }
 
     pub async fn get(&self, key: &str) -> Result<GetResult, Failure> {

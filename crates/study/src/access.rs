@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Change, Classes, Cut, Event, How, Id, Layer, Origin, Study, Verdict, Viewer};
+use crate::{
+    Change, Classes, Clip, Cut, Event, How, Id, Layer, Origin, Presence, Sight, Study, Verdict, Viewer, plan::Consent,
+};
 
 pub const MAX_NOTE_BYTES: usize = 10_000;
 pub const MAX_NAME_BYTES: usize = 1000;
@@ -64,18 +66,18 @@ impl Change {
                 fit(&[it.name(), participant, sitting], MAX_NAME_BYTES)
             }
             Self::ClipAdded { participant: name, .. } | Self::PersonNamed { name, .. } => fit(&[name], MAX_NAME_BYTES),
-            Self::LabelSet { layer, how, .. } => {
-                let is_sound = match (layer, how) {
-                    (Layer::Model(_), How::Suggested(confidence)) => (0.0..=1.0).contains(confidence),
-                    (Layer::Model(_), _) | (_, How::Suggested(_)) => false,
-                    _ => true,
-                };
+            Self::LabelSet { layer, verdict, how, .. } => {
+                let is_sound =
+                    matches!(layer, Layer::Model(_)) == matches!(how, How::Suggested(_)) || verdict.is_none();
+                let is_sound = is_sound && how.confidence().is_none_or(|confidence| (0.0..=1.0).contains(&confidence));
                 require(is_sound, Refusal::Malformed("only a model suggests, with a confidence from 0 to 1"))?;
-                if let Layer::Imported(name) | Layer::Model(name) = layer {
-                    fit(&[name], MAX_NAME_BYTES)
-                } else {
-                    Ok(())
+                if let How::FromSuggestion { model, .. } = how {
+                    fit(&[model], MAX_NAME_BYTES)?;
                 }
+                if let Layer::Imported(name) | Layer::Model(name) = layer {
+                    fit(&[name], MAX_NAME_BYTES)?;
+                }
+                Ok(())
             }
             Self::RemarkSet { note, .. } => fit(&[note], MAX_NOTE_BYTES),
             Self::ClassSet { class, .. } => {
@@ -120,20 +122,46 @@ impl Study {
             Change::ClassSet { id, .. } if self.classes.get(*id).is_none() && self.classes.len() >= Classes::MAX => {
                 return Err(Refusal::Malformed("a study may have 1000 labels"));
             }
-            Change::Joined { .. } => true,
+            Change::RecordingPresenceSet { recording, .. } => self.tape(*recording).is_some(),
+            Change::Joined { .. } | Change::Continued { .. } => true,
             change if change.is_personal() => self.participants.contains_key(&event.author),
             change => change.clip().is_none() || clip.is_some(),
         };
         require(known, Refusal::Unknown)
     }
 
+    /// Whether this person may give a clip that presence, or take it back.
+    ///
+    /// An annotator may for their own regions, and for others that nobody else has labelled. Of those that came with a
+    /// recording, they may only merge or cut up one.
+    pub fn may_remove(&self, role: Role, person: Id, clip: &Clip, presence: Presence) -> bool {
+        let is_free = || {
+            !self.rules.overlaps(&clip.id.0)
+                && clip.labels().all(|label| label.layer == Layer::Annotator(person))
+                && (clip.cut != Cut::Given || presence == Presence::Replaced)
+        };
+        let is_shown = self.shows(Viewer { person, sight: Sight::Own }, clip);
+        role == Role::Owner || (role == Role::Annotator && is_shown && (clip.author == person || is_free()))
+    }
+
     /// Refuses an event that this person may not write.
     pub fn permit(&self, role: Role, person: Id, event: &Event) -> Result<(), Refusal> {
         let change = &event.change;
         let clip = change.clip().and_then(|clip| self.clip(clip));
-        let is_own_tape = |hash| self.tape(hash).is_some_and(|tape| tape.author == person);
+        let link = self.link_of(event);
+        let is_own_tape = |hash| self.tape(hash).is_some_and(|tape| (tape.author, tape.link) == (person, link));
+        let may_set = |presence: Presence| {
+            clip.is_none_or(|clip| match presence {
+                Presence::Present if clip.is_present() => true,
+                Presence::Present => {
+                    self.tape_of(clip).is_present() && self.may_remove(role, person, clip, clip.presence)
+                }
+                _ => self.may_remove(role, person, clip, presence),
+            })
+        };
         let allowed = match (role, change) {
             _ if event.author != person || event.relayed => false,
+            (_, Change::Continued { .. }) => false,
             (Role::Owner | Role::Annotator, Change::LabelSet { layer: Layer::Annotator(author), .. }) => {
                 *author == person
             }
@@ -141,8 +169,12 @@ impl Study {
             (Role::Owner, change) => !change.is_personal(),
 
             (Role::Annotator, Change::ClipAdded { .. } | Change::RemarkSet { .. }) => true,
-            (Role::Annotator, Change::ClipMoved { .. } | Change::ClipRemoved { .. }) => {
-                clip.is_none_or(|clip| self.shows(Viewer { person, sees_all: false }, clip))
+            (Role::Annotator, Change::ClipMoved { .. }) => {
+                clip.is_none_or(|clip| self.shows(Viewer { person, sight: Sight::Own }, clip))
+            }
+            (Role::Annotator, Change::ClipPresenceSet { presence, .. }) => may_set(*presence),
+            (Role::Annotator, Change::ClipRemoved { removed, .. }) => {
+                may_set(if *removed { Presence::Deleted } else { Presence::Present })
             }
             (Role::Annotator, Change::ClassSet { id, .. }) => {
                 self.classes.author(*id).is_none_or(|author| author == person)
@@ -157,7 +189,12 @@ impl Study {
                 participant.is_empty() && is_own_tape(*recording)
             }
             (Role::Participant, Change::ClipSpoilt { .. } | Change::LabelSet { layer: Layer::Prompt, .. }) => {
-                clip.is_some_and(|clip| clip.author == person)
+                clip.is_some_and(|clip| clip.author == person && is_own_tape(clip.recording))
+            }
+            (Role::Participant, Change::Answered { question, answer }) => {
+                let earlier = self.participants.get(&person).and_then(|it| it.answers.get(question));
+                // It may be someone else's, who brought the same recruiter id.
+                earlier.is_none_or(|earlier| earlier == answer || !self.later_links.values().any(|it| *it == person))
             }
             (Role::Participant, change) => change.is_personal(),
             _ => false,
@@ -166,15 +203,30 @@ impl Study {
         self.admit(event)
     }
 
-    /// As much of an event as this person may read.
-    pub fn redact(&self, role: Role, person: Id, mut event: Event) -> Option<Event> {
-        match role {
-            Role::Owner | Role::Viewer => return Some(event),
-            _ if event.author == person => return Some(event),
-            Role::Annotator => {}
-            Role::Admin | Role::Invitation | Role::Participant => return None,
+    /// As much of an event of their own as a participant may read through this link.
+    ///
+    /// Anyone can bring a recruiter id. So of what came through another link, they only learn how far the run has come.
+    /// Those takes come without a participant.
+    pub fn redact_for_link(&self, link: Id, mut event: Event) -> Option<Event> {
+        let is_own = self.link_of(&event) == self.later_link(link);
+        match &mut event.change {
+            Change::Continued { .. } => return None,
+            _ if is_own => return Some(event),
+            Change::Checked(_) => return None,
+            Change::Joined { consent, device } => (*consent, *device) = (Consent::default(), String::new()),
+            Change::Answered { answer, .. } => answer.clear(),
+            Change::RecordingAdded { participant, .. } => participant.clear(),
+            _ => {}
         }
-        let viewer = Viewer { person, sees_all: false };
+        Some(Event { group: None, ..event })
+    }
+
+    /// As much of an event as this annotator may read.
+    pub fn redact(&self, person: Id, mut event: Event) -> Option<Event> {
+        if event.author == person {
+            return Some(event);
+        }
+        let viewer = Viewer { person, sight: Sight::Own };
         if event.change.clip().and_then(|clip| self.clip(clip)).is_some_and(|clip| !self.shows(viewer, clip)) {
             return None;
         }

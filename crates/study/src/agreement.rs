@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use crate::{Cut, Hash, How, Id, Layer, Study, Verdict, Viewer};
+use crate::{Cut, Hash, How, Layer, Study, Verdict, Viewer};
 
 /// Cohen's kappa of two raters' labels; `None` where chance alone would agree on everything.
 pub fn kappa<Label: Ord + Copy>(pairs: &[[Label; 2]]) -> Option<f64> {
@@ -46,7 +46,7 @@ pub fn shared_length(a: &[Range<u64>], b: &[Range<u64>]) -> [u64; 2] {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pair {
     pub names: [String; 2],
-    /// The clips that both labelled unaided, and on how many of them they agree.
+    /// The clips that both labelled, and on how many of them they agree.
     pub clips: usize,
     pub agreed: usize,
     pub kappa: Option<f64>,
@@ -58,7 +58,7 @@ pub struct Pair {
 pub struct Agreement {
     pub pairs: Vec<Pair>,
     pub alpha: Option<f64>,
-    /// The clips with two unaided labels or more.
+    /// The clips with two labels or more.
     pub clips: usize,
 }
 
@@ -69,27 +69,37 @@ struct Shared {
 }
 
 impl Agreement {
-    pub fn of(study: &Study) -> Self {
-        let viewer = Viewer { person: Id::default(), sees_all: true };
+    /// Of the labels that were given with nothing in view.
+    pub fn unaided(study: &Study) -> Self {
+        Self::of(study, |how| *how == How::Unaided)
+    }
+
+    /// Of all that annotators gave. A prompt or a suggestion that both saw makes them agree more.
+    pub fn overall(study: &Study) -> Self {
+        Self::of(study, |how| !matches!(how, How::Given | How::Suggested(_)))
+    }
+
+    fn of(study: &Study, counts: fn(&How) -> bool) -> Self {
+        let viewer = Viewer::ALL;
         let (mut units, mut shared) = (Vec::new(), BTreeMap::<[Layer; 2], Shared>::new());
         let mut regions = BTreeMap::<Hash, BTreeMap<Layer, Vec<Range<u64>>>>::new();
         for clip in study.clips() {
-            let unaided = study.opinions(viewer, clip).filter(|(opinion, verdict)| {
-                opinion.how == How::Unaided && opinion.layer != Layer::Review && *verdict != Verdict::Hidden
+            let counted = study.opinions(viewer, clip).filter(|(opinion, verdict)| {
+                counts(&opinion.how) && opinion.layer != Layer::Review && *verdict != Verdict::Hidden
             });
-            let unaided: Vec<(&Layer, Verdict)> = unaided.map(|(opinion, verdict)| (&opinion.layer, verdict)).collect();
-            for (a, b) in pairs(&unaided) {
+            let counted: Vec<(&Layer, Verdict)> = counted.map(|(opinion, verdict)| (&opinion.layer, verdict)).collect();
+            for (a, b) in pairs(&counted) {
                 shared.entry([a.0.clone(), b.0.clone()]).or_default().labels.push([a.1, b.1]);
             }
             // Another tool's annotators drew the regions that they labelled.
             let is_part = clip.span != (0..study.recording_of(clip).frames);
             let imported =
-                unaided.iter().map(|it| it.0.clone()).filter(|it| is_part && matches!(it, Layer::Imported(_)));
+                counted.iter().map(|it| it.0.clone()).filter(|it| is_part && matches!(it, Layer::Imported(_)));
             for drawer in imported.chain((clip.cut == Cut::Drawn).then_some(Layer::Annotator(clip.author))) {
                 regions.entry(clip.recording).or_default().entry(drawer).or_default().push(clip.span.clone());
             }
-            if unaided.len() > 1 {
-                units.push(unaided.iter().map(|(_, verdict)| *verdict).collect());
+            if counted.len() > 1 {
+                units.push(counted.iter().map(|(_, verdict)| *verdict).collect());
             }
         }
         for (hash, drawn) in &regions {

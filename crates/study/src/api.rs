@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Basis, Id, access::Role, plan::Plan};
+use crate::{Basis, Id, Verdict, access::Role, plan::Plan};
 
 /// The media type of events in their stored form.
 pub const LOG_TYPE: &str = "application/x-handwave-log";
@@ -64,7 +64,7 @@ pub struct Listed {
 pub struct Joining {
     /// The new link's key, which the participant draws, so that asking twice joins once.
     pub key: String,
-    /// A recruiter's id. Everyone who brings the same one is the same participant.
+    /// A recruiter's id. Everyone who brings the same one carries on the same run, each with a link of their own.
     #[serde(default)]
     pub recruit: Option<String>,
     /// Only if that participant has joined before.
@@ -79,6 +79,31 @@ pub struct Notice {
     pub plan: Plan,
     pub full: bool,
     pub model: Option<SharedModel>,
+}
+
+/// What every page keeps asking about each link that its browser holds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// Every reader's epoch starts with this. It changes when something has been erased.
+    pub epoch: String,
+    /// The [`SharedModel::version`].
+    pub model: Option<String>,
+    /// This and the rest are only for a participant.
+    pub closed: bool,
+    /// Whether others have taken their place while they were away.
+    pub full: bool,
+    pub classroom: bool,
+    pub silenced: bool,
+}
+
+/// Why a link will never work again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Revoked,
+    /// Its study was.
+    Deleted,
+    /// Its participant has, or the owner has erased them.
+    Withdrawn,
 }
 
 /// The answer to a push. Every event that is not listed is on the server's disk.
@@ -101,6 +126,17 @@ pub struct Problem {
     /// For programs; it never changes.
     pub code: String,
     pub message: String,
+}
+
+impl Problem {
+    pub fn ending(&self) -> Option<Ending> {
+        match &*self.code {
+            "revoked" => Some(Ending::Revoked),
+            "deleted" => Some(Ending::Deleted),
+            "withdrawn" => Some(Ending::Withdrawn),
+            _ => None,
+        }
+    }
 }
 
 /// The model that the owner shares.
@@ -143,10 +179,35 @@ pub struct Wanted {
     pub features: bool,
     /// Only those who agreed to a public release, under new ids.
     pub public: bool,
+    /// For [`Format::Study`]: the audio of the recordings in the bin too.
+    pub deleted: bool,
+}
+
+/// A suggestion from the labels so far, which only the page that worked it out has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LiveSuggestion {
+    pub clip: Id,
+    pub verdict: Verdict,
+    pub confidence: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExportRequest {
+    #[serde(flatten)]
+    pub wanted: Wanted,
+    #[serde(default)]
+    pub suggestions: Vec<LiveSuggestion>,
 }
 
 impl Default for Wanted {
     fn default() -> Self {
-        Self { format: Format::default(), labels: Basis::default(), audio: true, features: false, public: false }
+        Self {
+            format: Format::default(),
+            labels: Basis::default(),
+            audio: true,
+            features: false,
+            public: false,
+            deleted: false,
+        }
     }
 }

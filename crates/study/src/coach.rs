@@ -38,6 +38,11 @@ impl Coach {
         Self { prompts, done: 0, ready_secs: 0.0 }
     }
 
+    /// Goes on from so many takes that are in already.
+    pub fn with_done(self, done: usize) -> Self {
+        Self { done: done.min(self.prompts.len()), ..self }
+    }
+
     /// `None` once every take is in.
     pub fn prompt(&self) -> Option<&Prompt> {
         self.prompts.get(self.done)

@@ -46,7 +46,7 @@ pub enum Change {
         #[serde(default)]
         sitting: String,
     },
-    /// Its audio is gone for good, and its clips with it.
+    /// Its audio is gone for good, and its clips with it, unless it is added again.
     RecordingErased {
         recording: Hash,
     },
@@ -64,6 +64,7 @@ pub enum Change {
         clip: Id,
         span: Range<u64>,
     },
+    /// Deletes or restores a clip. A recording goes with its last clip, if that is the whole of it.
     ClipRemoved {
         clip: Id,
         removed: bool,
@@ -99,7 +100,7 @@ pub enum Change {
     },
     RulesSet(Rules),
     PlanSet(Box<Plan>),
-    // The author of each of the rest is a participant.
+    // The author of each of the next five is a participant.
     Joined {
         consent: Consent,
         device: String,
@@ -110,6 +111,35 @@ pub enum Change {
         answer: String,
     },
     Finished,
+    /// Another link has been given out for the author's recruiter id. All that comes through it has `link` as its group.
+    Continued {
+        link: Id,
+    },
+    ClipPresenceSet {
+        clip: Id,
+        presence: Presence,
+    },
+    /// A recording stays present while any of its clips is.
+    RecordingPresenceSet {
+        recording: Hash,
+        presence: Presence,
+    },
+}
+
+/// Whether a clip or a recording is part of the study, and if not, why.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Presence {
+    #[default]
+    Present,
+    /// Someone chose to. Importing or cutting again leaves it so.
+    Deleted,
+    /// The same for a clip, which comes back when its recording does.
+    DeletedWithRecording,
+    /// A clip that was merged into another, or cut into regions.
+    Replaced,
+    /// Adding it was undone, so it counts as never having been here.
+    Undone,
 }
 
 impl Change {
@@ -118,6 +148,7 @@ impl Change {
             Self::ClipAdded { clip, .. }
             | Self::ClipMoved { clip, .. }
             | Self::ClipRemoved { clip, .. }
+            | Self::ClipPresenceSet { clip, .. }
             | Self::ClipSpoilt { clip, .. }
             | Self::ExampleSet { clip, .. }
             | Self::LabelSet { clip, .. }
@@ -126,9 +157,23 @@ impl Change {
         }
     }
 
-    /// Whether a participant says this of themself.
+    /// The recording that it names itself, and not by way of a clip.
+    pub fn recording(&self) -> Option<Hash> {
+        match self {
+            Self::RecordingAdded { recording, .. } => Some(recording.hash),
+            Self::RecordingErased { recording }
+            | Self::RecordingPresenceSet { recording, .. }
+            | Self::ClipAdded { recording, .. } => Some(*recording),
+            _ => None,
+        }
+    }
+
+    /// Whether it is about its author, a participant.
     pub fn is_personal(&self) -> bool {
-        matches!(self, Self::Joined { .. } | Self::Checked(_) | Self::Answered { .. } | Self::Finished)
+        matches!(
+            self,
+            Self::Joined { .. } | Self::Checked(_) | Self::Answered { .. } | Self::Finished | Self::Continued { .. }
+        )
     }
 }
 
@@ -249,13 +294,13 @@ pub enum Verdict {
     Hidden,
 }
 
-/// How a label came about. Agreement counts only the unaided.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How a label came about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum How {
     /// With no other label of the clip in view.
     Unaided,
-    /// The same as a label or suggestion that was in view.
+    /// The same as a label or a prompt that was in view.
     Accepted,
     /// Against one that was in view.
     Corrected,
@@ -264,13 +309,33 @@ pub enum How {
     Given,
     /// By a model, with this confidence.
     Suggested(f32),
+    /// The same as this model's suggestion, which was in view.
+    FromSuggestion {
+        model: String,
+        confidence: f32,
+        in_bulk: bool,
+    },
 }
 
 impl How {
-    pub fn name(self) -> &'static str {
+    /// Whether a person chose it for this very clip.
+    pub fn is_by_hand(&self) -> bool {
+        !matches!(self, Self::Bulk | Self::Suggested(_) | Self::FromSuggestion { in_bulk: true, .. })
+    }
+
+    /// That of the model which suggested it.
+    pub fn confidence(&self) -> Option<f32> {
+        match self {
+            Self::Suggested(confidence) | Self::FromSuggestion { confidence, .. } => Some(*confidence),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Unaided => "unaided",
-            Self::Accepted => "accepted",
+            Self::Accepted | Self::FromSuggestion { in_bulk: false, .. } => "accepted",
+            Self::FromSuggestion { in_bulk: true, .. } => "accepted in bulk",
             Self::Corrected => "corrected",
             Self::Bulk => "bulk",
             Self::Given => "given",
@@ -295,6 +360,9 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// What a study gets with its second annotator, unless its owner has chosen rules.
+    pub const FOR_A_TEAM: Self = Self { blind: true, overlap_percent: 20 };
+
     /// Whether the clip or recording with this id or hash is in the overlap. A larger overlap holds every smaller one.
     pub fn overlaps(&self, name: &[u8]) -> bool {
         u32::from(u16::from_be_bytes([name[0], name[1]])) * 100 < u32::from(self.overlap_percent) << 16

@@ -14,6 +14,15 @@ pub struct Step {
     pub inverse: Vec<Change>,
 }
 
+impl Step {
+    /// Each once.
+    pub fn clips(&self) -> Vec<Id> {
+        let clips: crate::OrderedMap<Id, ()> =
+            self.inverse.iter().filter_map(|change| Some((change.clip()?, ()))).collect();
+        clips.into_keys().collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
     author: Id,
@@ -33,12 +42,14 @@ impl History {
     pub fn apply(&mut self, study: &mut Study, event: Event) {
         let group = event.group.filter(|_| event.author == self.author && self.seen.insert(event.id));
         let reverts = event.reverts;
-        let (Some(inverse), Some(group)) = (study.apply(event), group) else { return };
+        let inverse = study.apply(event);
+        // An undo always takes its step off, even if what that was about is gone.
+        let Some(group) = group.filter(|_| inverse.is_some() || reverts.is_some()) else { return };
         let side = match self.open {
             Some((open, side)) if open == group => side,
             _ => self.begin(group, reverts),
         };
-        self.stacks[side].back_mut().expect("the open step is on top").inverse.push(inverse);
+        self.stacks[side].back_mut().expect("the open step is on top").inverse.extend(inverse);
     }
 
     fn begin(&mut self, group: Id, reverts: Option<Id>) -> usize {
@@ -59,10 +70,10 @@ impl History {
     }
 
     pub fn to_undo(&self) -> Option<&Step> {
-        self.stacks[0].back()
+        self.stacks[0].iter().rfind(|step| !step.inverse.is_empty())
     }
 
     pub fn to_redo(&self) -> Option<&Step> {
-        self.stacks[1].back()
+        self.stacks[1].iter().rfind(|step| !step.inverse.is_empty())
     }
 }

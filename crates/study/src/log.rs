@@ -4,8 +4,8 @@ pub use postcard::Error as LogError;
 
 use crate::Event;
 
-/// The version of the events, in every form that they take.
-pub const FORMAT: u32 = 1;
+/// The version of the events, in every form that they take. Each so far only adds to the one before.
+pub const FORMAT: u32 = 2;
 
 pub fn encode(events: &[Event]) -> Vec<u8> {
     events.iter().fold(Vec::new(), |bytes, event| postcard::to_extend(event, bytes).expect("events are plain data"))

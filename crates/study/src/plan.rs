@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hash, Id};
+use crate::{Hash, Id, Label};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,7 +21,7 @@ pub struct Plan {
     pub licence: String,
     /// The day, as 2030-12-31, after which the server deletes the study; empty for never.
     pub delete_after: String,
-    /// The most participants; 0 for no limit.
+    /// The most participants who have finished or are under way; 0 for no limit.
     pub cap: u32,
     pub questions: Vec<Question>,
     pub closed: bool,
@@ -187,6 +187,18 @@ impl Plan {
     /// Changes whenever that text does.
     pub fn consent_version(&self) -> String {
         format!("{:.8}", Id::derived(&self.consent_text()))
+    }
+
+    /// Says what is wrong with it or with its prompts' labels, if anything is.
+    pub fn check_labels(&self) -> Result<(), String> {
+        self.check()?;
+        let mut labels = foldhash::HashSet::default();
+        for task in &self.tasks {
+            if !labels.insert(Label::try_from(task.title.clone()).map_err(|cause| cause.to_string())?) {
+                return Err(format!("two prompts have the label “{}”", task.title));
+            }
+        }
+        Ok(())
     }
 
     /// Says what is wrong with it, if anything is.

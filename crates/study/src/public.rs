@@ -48,7 +48,10 @@ impl Study {
                     } else {
                         opinion.layer.clone()
                     };
-                    add(publisher, Change::LabelSet { clip, layer, verdict: Some(opinion.verdict), how: opinion.how });
+                    add(
+                        publisher,
+                        Change::LabelSet { clip, layer, verdict: Some(opinion.verdict), how: opinion.how.clone() },
+                    );
                 }
             }
         }

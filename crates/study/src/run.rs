@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::{
-    Change, Clip, Cut, Draft, How, Id, Layer, Recording, Spoilt, Study, Verdict,
+    Change, Clip, Cut, Draft, How, Id, Layer, Recording, Spoilt, Study, Tape, Verdict,
     plan::{Plan, Task},
 };
 
@@ -21,7 +21,7 @@ pub struct Run {
     pub total: usize,
     /// On how many more days they are asked to come back.
     pub sittings_after: u32,
-    /// The last take, if it was a good one.
+    /// The last take, if it was a good one and came through this link.
     pub redoable: Option<Id>,
 }
 
@@ -33,13 +33,20 @@ pub fn prompted(clip: &Clip) -> Option<Id> {
     }
 }
 
+/// Whether a take that a participant has pulled came through the link that they pulled it with.
+pub fn is_own_take(tape: &Tape) -> bool {
+    !tape.participant.is_empty()
+}
+
 impl Run {
     /// A plan with several sittings asks for all its takes on each day, which then names the sitting.
     pub fn of(plan: &Plan, study: &Study, participant: Id, today: &str) -> Self {
         let is_earlier =
             |clip: &Clip| plan.sittings > 1 && study.tape(clip.recording).is_some_and(|tape| tape.sitting != today);
-        let days =
-            study.tapes().filter(|tape| tape.author == participant && tape.sitting != today).map(|tape| &tape.sitting);
+        let days = study
+            .all_tapes()
+            .filter(|tape| tape.author == participant && tape.sitting != today)
+            .map(|tape| &tape.sitting);
         let sittings_left = plan.sittings.max(1).saturating_sub(if plan.sittings > 1 {
             days.collect::<HashSet<_>>().len() as u32
         } else {
@@ -84,7 +91,7 @@ impl Run {
             done: total - left.len(),
             total,
             sittings_after: sittings_left.saturating_sub(1),
-            redoable: last.filter(|clip| clip.spoilt.is_none()).map(|clip| clip.id),
+            redoable: last.filter(|clip| clip.spoilt.is_none() && is_own_take(study.tape_of(clip))).map(|clip| clip.id),
         }
     }
 }
@@ -94,7 +101,7 @@ impl Draft<'_> {
     pub fn take(&mut self, recording: Recording, sitting: String, class: Id, spoilt: Option<Spoilt>) {
         let (hash, span) = (recording.hash, 0..recording.frames);
         self.push(Change::RecordingAdded { recording, participant: self.author.to_string(), sitting });
-        let (clip, _) = self.cut(hash, span, Cut::Given, String::new());
+        let clip = self.add_clip(hash, span, Cut::Given, String::new());
         if spoilt.is_some() {
             self.push(Change::ClipSpoilt { clip, reason: spoilt });
         }

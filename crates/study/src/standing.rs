@@ -2,13 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BACKGROUND, Clip, Cut, Id, Layer, Opinion, OrderedMap, Study, Verdict};
+use crate::{BACKGROUND, Clip, Cut, How, Id, Layer, Opinion, OrderedMap, Study, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Viewer {
     pub person: Id,
-    /// As in a review: the rules hide nothing.
-    pub sees_all: bool,
+    pub sight: Sight,
+}
+
+/// What someone sees of the clips in the overlap. Each includes the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    /// An annotator's: only their own labels.
+    #[default]
+    Own,
+    /// For those who take turns at one browser, where anyone can review.
+    Reviews,
+    /// A shared study's owner's: that others have labelled a clip, though not how.
+    Progress,
+    /// As in a review: the rules hide nothing anywhere.
+    All,
+}
+
+impl Viewer {
+    /// Nobody in particular, who sees everything.
+    pub const ALL: Self = Self { person: Id([0; 12]), sight: Sight::All };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,22 +71,43 @@ pub enum Basis {
 impl Study {
     pub fn shows(&self, viewer: Viewer, clip: &Clip) -> bool {
         let private = clip.cut == Cut::Drawn && self.rules.overlaps(&clip.recording.0);
-        viewer.sees_all || !private || clip.author == viewer.person
+        viewer.sight == Sight::All || !private || clip.author == viewer.person
     }
 
-    /// Whether nothing but their own label of this clip may be shown to the viewer.
+    /// Whether the viewer is to label this clip unaided.
     pub fn is_sealed(&self, viewer: Viewer, clip: Id) -> bool {
-        !viewer.sees_all && self.rules.overlaps(&clip.0)
+        viewer.sight < Sight::All && self.rules.overlaps(&clip.0)
     }
 
     /// What the viewer may know of a label.
     pub fn seen(&self, viewer: Viewer, clip: Id, layer: &Layer, verdict: Verdict) -> Option<Verdict> {
         match layer {
             Layer::Annotator(person) if *person == viewer.person => Some(verdict),
+            Layer::Review if viewer.sight >= Sight::Reviews => Some(verdict),
+            Layer::Annotator(_) if self.is_sealed(viewer, clip) => {
+                (viewer.sight == Sight::Progress).then_some(Verdict::Hidden)
+            }
             _ if self.is_sealed(viewer, clip) => None,
-            Layer::Annotator(_) if self.rules.blind && !viewer.sees_all => Some(Verdict::Hidden),
+            Layer::Annotator(_) if self.rules.blind && viewer.sight < Sight::All => Some(Verdict::Hidden),
             _ => Some(verdict),
         }
+    }
+
+    /// With merged classes as one.
+    pub fn canonical(&self, verdict: Verdict) -> Verdict {
+        if let Verdict::Class(class) = verdict { Verdict::Class(self.classes.canonical(class)) } else { verdict }
+    }
+
+    /// Whether it may be suggested, which a label that has been removed may not.
+    pub fn is_offered(&self, verdict: Verdict) -> bool {
+        !matches!(verdict, Verdict::Class(class) if !self.classes.is_offered(class))
+    }
+
+    /// The stored suggestion of the surest model.
+    pub fn suggestion<'a>(&self, clip: &'a Clip) -> Option<&'a Opinion> {
+        let suggested =
+            clip.opinions.iter().filter(|it| matches!(it.layer, Layer::Model(_)) && self.is_offered(it.verdict));
+        suggested.max_by(|a, b| a.how.confidence().unwrap_or(0.0).total_cmp(&b.how.confidence().unwrap_or(0.0)))
     }
 
     pub fn shows_remarks_of(&self, viewer: Viewer, clip: Id, author: Id) -> bool {
@@ -82,10 +121,7 @@ impl Study {
         clip: &'a Clip,
     ) -> impl Iterator<Item = (&'a Opinion, Verdict)> + Clone {
         clip.opinions.iter().filter_map(move |opinion| {
-            Some(match self.seen(viewer, clip.id, &opinion.layer, opinion.verdict)? {
-                Verdict::Class(class) => (opinion, Verdict::Class(self.classes.canonical(class))),
-                verdict => (opinion, verdict),
-            })
+            Some((opinion, self.canonical(self.seen(viewer, clip.id, &opinion.layer, opinion.verdict)?)))
         })
     }
 
@@ -118,10 +154,10 @@ impl Study {
         let state = match verdict {
             _ if review.is_some() => State::Accepted,
             _ if disagreement || doubted => State::NeedsReview,
+            _ if clip.spoilt.is_some() => State::Unusable,
             Some(Verdict::Nothing) => State::Nothing,
             Some(Verdict::Unusable) => State::Unusable,
             Some(_) => State::Labelled,
-            None if clip.spoilt.is_some() => State::Unusable,
             None => State::Unlabelled,
         };
         Standing { state, verdict, disagreement }
@@ -129,7 +165,7 @@ impl Study {
 
     /// The verdict that counts, and whose it is. A spoilt take counts only once a review has passed it.
     pub fn verdict_by(&self, basis: Basis, clip: &Clip) -> Option<(Verdict, &'static str)> {
-        let viewer = Viewer { person: Id::default(), sees_all: true };
+        let viewer = Viewer::ALL;
         let by = |layer: Layer, name| Some((self.in_layer(viewer, clip, &layer)?, name));
         match basis {
             Basis::Settled | Basis::Reviewed if clip.opinion(&Layer::Review).is_some() => by(Layer::Review, "review"),
@@ -139,6 +175,7 @@ impl Study {
             Basis::Annotator(person) => by(Layer::Annotator(person), "annotator"),
             Basis::Settled => match self.votes(viewer, clip) {
                 (votes, _) if votes.is_empty() => by(Layer::Prompt, "prompt"),
+                (votes, _) if is_unchecked(clip) => Some((majority(&votes)?, "suggestion accepted in bulk")),
                 (votes, whose) => Some((majority(&votes)?, whose)),
             },
         }
@@ -178,16 +215,31 @@ impl Study {
         }
     }
 
-    /// Everyone who has a name or a label.
+    /// Everyone who has a name, a label or a note.
     pub fn annotators(&self) -> Vec<Id> {
-        let mut people: OrderedMap<Id, ()> = self.names.keys().map(|&person| (person, ())).collect();
-        for opinion in self.clips().flat_map(|clip| &clip.opinions) {
-            if let Layer::Annotator(person) = opinion.layer {
-                people.insert(person, ());
+        let people = self.names.keys().copied().chain(self.people_with_work());
+        people.map(|person| (person, ())).collect::<OrderedMap<Id, ()>>().into_keys().collect()
+    }
+
+    /// Everyone who has a label or a note.
+    pub fn people_with_work(&self) -> Vec<Id> {
+        let mut people = OrderedMap::<Id, ()>::default();
+        for clip in self.clips() {
+            for opinion in &clip.opinions {
+                if let Layer::Annotator(person) = opinion.layer {
+                    people.insert(person, ());
+                }
             }
+            people.extend(clip.remarks.iter().map(|remark| (remark.author, ())));
         }
         people.into_keys().collect()
     }
+}
+
+/// Whether annotators have only accepted a model's suggestion for a clip in bulk, without looking at it alone.
+fn is_unchecked(clip: &Clip) -> bool {
+    let mut labels = clip.opinions.iter().filter(|opinion| matches!(opinion.layer, Layer::Annotator(_))).peekable();
+    labels.peek().is_some() && labels.all(|label| matches!(label.how, How::FromSuggestion { in_bulk: true, .. }))
 }
 
 /// What more than half say.

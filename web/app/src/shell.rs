@@ -1,7 +1,7 @@
 //! What surrounds every page: the header, the choice of page, and files that are dropped.
 
 use handwave_ui::{
-    Ledger, Library, NoticeBoard, Notices, Shelf, Trainer,
+    Ledger, Library, LinkWatch, NoticeBoard, Notices, Shelf, Trainer,
     browser::{files, on_drop},
 };
 use leptos::prelude::*;
@@ -27,7 +27,10 @@ pub fn Shell() -> impl IntoView {
     let (notices, webgpu) = (Notices::default(), WebGpuWorker::watch());
     // What these pages keep stays on this device, even while a shared study is open.
     let library = Library::new(Ledger::open(None, notices));
-    let (live, shelf, trainer) = (Live::new(library, notices, webgpu), Shelf::new(notices), Trainer::new(notices));
+    let (shelf, trainer) = (Shelf::new(notices), Trainer::new("handwave-teaching-work-1", notices));
+    let (live, watch) = (Live::new(library, notices, webgpu), LinkWatch::start(shelf, notices));
+    live.obey(watch, shelf);
+    provide_context(watch);
     provide_context(notices);
     provide_context(webgpu);
     provide_context(library);

@@ -11,7 +11,11 @@ use handwave_formats::{
     audio::Source,
     export::{Export, ZipSink},
 };
-use handwave_study::{Event, Hash, Study, api::Wanted, log};
+use handwave_study::{
+    Event, Hash, Study,
+    api::{LiveSuggestion, Wanted},
+    log,
+};
 use handwave_wire::{Js, describe, jobs::Done};
 use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
@@ -32,11 +36,17 @@ impl Write for Pieces<'_> {
     }
 }
 
-pub fn export(pages: &[Js<Uint8Array>], audio: Vec<(Hash, Js<Blob>)>, wanted: Wanted) -> Result<Done, Failure> {
+pub fn export(
+    pages: &[Js<Uint8Array>],
+    audio: Vec<(Hash, Js<Blob>)>,
+    wanted: Wanted,
+    suggestions: &[LiveSuggestion],
+) -> Result<Done, Failure> {
     let bytes: Vec<u8> = pages.iter().flat_map(|page| page.0.to_vec()).collect();
     let events: Vec<Event> = log::decode(&bytes).collect::<Result<_, _>>()?;
     blob::expect(audio.iter().map(|(_, audio)| &audio.0));
-    let (study, audio): (Study, HashMap<_, _>) = (events.iter().cloned().collect(), audio.into_iter().collect());
+    let (mut study, audio): (Study, HashMap<_, _>) = (events.iter().cloned().collect(), audio.into_iter().collect());
+    study.add_live_suggestions(suggestions);
     let open = |hash| match audio.get(&hash) {
         Some(Js(audio)) => Ok(Box::new(blob::reader(audio)) as Box<dyn Source>),
         None => Err(Cause::Other("its audio is not in this browser".into())),

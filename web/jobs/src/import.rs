@@ -4,14 +4,15 @@ use std::{collections::BTreeMap, io::Read};
 
 use handwave_engine::blob;
 use handwave_formats::{
-    Cause, InFile, archive,
-    audio::{Source, is_audio},
+    Cause, InFile,
+    audio::Source,
     facts::Facts,
     folder::{Folder, Zip, is_hidden},
     import::Import,
     names::has_ending,
+    summarise,
 };
-use handwave_study::{Hash, Origin, Recording, queue::natural};
+use handwave_study::{Hash, Known, Origin, queue::natural};
 use handwave_wire::{
     Js, Packed, describe,
     jobs::{Done, Imported},
@@ -43,7 +44,7 @@ struct Gathered {
     audio: Vec<(Hash, Js<Blob>)>,
 }
 
-pub fn import(files: Vec<(String, Js<File>)>, known: &[Recording]) -> Done {
+pub fn import(files: Vec<(String, Js<File>)>, known: &Known) -> Done {
     let (mut gathered, mut loose) = (Gathered::default(), BTreeMap::new());
     // The name of the one folder that was chosen is no label, as on the command line.
     let root = files.first().and_then(|(path, _)| Some(format!("{}/", path.split_once('/')?.0)));
@@ -53,15 +54,10 @@ pub fn import(files: Vec<(String, Js<File>)>, known: &[Recording]) -> Done {
         if has_ending(name, "zip") {
             match Zip::new(Box::new(blob::reader(&file))).in_file(name) {
                 Ok(zip) => gathered.add(&zip, name, known, |name| unpack(&zip, &file, name)),
-                Err(error) => gathered.imported.problems.push(error.to_string()),
+                Err(error) => gathered.leave_out(error.to_string()),
             }
-        } else if !path.contains('/')
-            && !is_audio(name)
-            && !["txt", "csv", "npy", "json", "jsonl"].iter().any(|it| has_ending(name, it))
-        {
-            gathered.imported.problems.push(format!("{name}: this is not audio, handwriting, a label file or a ZIP"));
         } else if loose.insert(name.to_owned(), file).is_some() {
-            gathered.imported.problems.push(format!("{name}: two files have this name, and only one was imported"));
+            gathered.leave_out(format!("{name}: two files have this name, and only one was imported"));
         }
     }
     // Tables mostly list their files as people count them.
@@ -87,13 +83,12 @@ fn unpack(zip: &Zip, file: &File, name: &str) -> Result<Blob, Cause> {
 }
 
 impl Gathered {
-    fn add(
-        &mut self,
-        folder: &dyn Folder,
-        name: &str,
-        known: &[Recording],
-        audio: impl Fn(&str) -> Result<Blob, Cause>,
-    ) {
+    fn leave_out(&mut self, problem: String) {
+        self.imported.files += 1;
+        self.imported.problems.push(problem);
+    }
+
+    fn add(&mut self, folder: &dyn Folder, name: &str, known: &Known, audio: impl Fn(&str) -> Result<Blob, Cause>) {
         let mut told = 0.0;
         let import = Import::read(folder, known, |done| {
             if done > told + 0.01 {
@@ -101,13 +96,16 @@ impl Gathered {
             }
         });
         let imported = &mut self.imported;
-        if import.found.is_empty() && import.problems.is_empty() && archive::find(folder).is_none() {
+        if folder.names().is_empty() {
             imported.problems.push(format!("{name}: there are no recordings or labels here"));
         }
-        imported.notes.extend(import.notes());
+        imported.files += folder.names().len();
+        imported.files_read += import.files_read;
+        imported.remarks.extend(summarise(&import.remarks));
         imported.events.extend(import.events);
         imported.found.extend(import.found);
         imported.problems.extend(import.problems.iter().map(ToString::to_string));
+        imported.problems.extend(import.skipped.iter().map(ToString::to_string));
         for (hash, name) in import.audio {
             match audio(&name).in_file(&name) {
                 Ok(audio) => self.audio.push((hash, Js(audio))),

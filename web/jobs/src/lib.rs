@@ -42,7 +42,9 @@ async fn work(request: Request, device: Result<&Device, &str>) -> Result<Done, F
         Request::Glance(file) => import::glance(&file.0),
         Request::Tile { audio, recording, place } => clips::tile(&audio.0, &recording, place),
         Request::Sound(excerpt) => clips::sound(&excerpt),
-        Request::Export { log, audio, wanted } => export::export(&log, audio, wanted.unpack()),
+        Request::Export { log, audio, wanted, suggestions } => {
+            export::export(&log, audio, wanted.unpack(), &suggestions.unpack())
+        }
         Request::Propose { audio, recording, pause_secs } => assist::propose(&audio.0, &recording, pause_secs),
         Request::Digest(clips) => Ok(assist::digest(&clips)),
         Request::Survey(digests) => Ok(assist::survey(&digests)),

@@ -7,7 +7,7 @@ use handwave_recognize::{
     evaluate::{Candidate, Evaluation, Split},
     train::{self, Example, recipe_for},
 };
-use handwave_report::Report;
+use handwave_report::{Report, without_sounds};
 use handwave_study::Origin;
 use handwave_wire::{
     Js, Packed, describe,
@@ -66,10 +66,13 @@ fn model_file(model: &Model) -> ModelFile {
     ModelFile { file: Js(blob::from_bytes(&model.to_bytes())), summary: model.header().summary() }
 }
 
-pub fn page(html: String) -> Result<Js<Blob>, Failure> {
+pub fn pages(html: &str, accuracies: Vec<(String, f32)>) -> Result<ReportFile, Failure> {
     let options = BlobPropertyBag::new();
     options.set_type("text/html");
-    Ok(Js(Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&html.into()), &options).map_err(describe)?))
+    let page = |html: &str| {
+        Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&html.into()), &options).map(Js).map_err(describe)
+    };
+    Ok(ReportFile { html: page(html)?, silent_html: page(&without_sounds(html))?, accuracies })
 }
 
 fn report_file(
@@ -79,9 +82,9 @@ fn report_file(
     examples: &[&Example],
 ) -> Result<ReportFile, Failure> {
     report.warnings.extend(notes);
-    let html = report.html(title, &examples.iter().map(|example| &example.clip).collect::<Vec<_>>());
+    let html = report.html(title, &examples.iter().map(|example| &example.clip).collect::<Vec<_>>(), true);
     let accuracies = report.runs.iter().map(|run| (run.name.clone(), report.metrics(run).accuracy as f32)).collect();
-    Ok(ReportFile { html: page(html)?, accuracies })
+    pages(&html, accuracies)
 }
 
 pub fn predict(model: &Js<Blob>, clips: &[Excerpt]) -> Result<Done, Failure> {

@@ -11,7 +11,7 @@ use handwave_recognize::{
 use handwave_signal::clip::Clip;
 use handwave_wire::{
     Js, Packed,
-    jobs::{Done, Excerpt, Labelled, ReportFile},
+    jobs::{Done, Excerpt, Labelled},
 };
 use web_sys::Blob;
 
@@ -48,8 +48,8 @@ pub async fn authenticate(
         }
     }
     trials.report.warnings.extend(notes);
-    let html = models::page(trials.report.html(if identifies { "Identifying writers" } else { "Verifying writers" }))?;
-    Ok(Done::Report(ReportFile { html, accuracies: Vec::new() }))
+    let html = trials.report.html(if identifies { "Identifying writers" } else { "Verifying writers" });
+    Ok(Done::Report(models::pages(&html, Vec::new())?))
 }
 
 pub fn enrol(clips: &[Labelled]) -> Result<Done, Failure> {

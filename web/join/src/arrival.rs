@@ -8,11 +8,11 @@ use handwave_study::{
     api::{Joining, Notice, Problem},
     plan::Consent,
 };
-use handwave_ui::{NoticeBoard, Notices, browser::parameter};
+use handwave_ui::{LinkWatch, NoticeBoard, Notices, Shelf, browser::parameter};
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::UrlSearchParams;
 
-use crate::{consent::ConsentForm, visit::Visit};
+use crate::{consent::ConsentForm, ending::Withdraw, next_person::NextPerson, visit::Visit};
 
 /// The names under which recruiters add their ids to a link.
 const RECRUIT: [&str; 4] = ["id", "PROLIFIC_PID", "workerId", "participant"];
@@ -44,6 +44,16 @@ impl Address {
         format!("handwave-joined-1-{}", Id::derived(&format!("{} {:?}", self.key, self.recruit)))
     }
 
+    /// The key of the participant's own link, as far as this browser knows it.
+    pub fn own_key(&self) -> String {
+        Saved::get(self.memory()).unwrap_or_else(|_| self.key.clone())
+    }
+
+    /// Whether many people can come through this address, and one of them has in this browser.
+    pub fn is_shared(&self) -> bool {
+        self.own_key() != self.key
+    }
+
     /// Makes room for the next person at this device.
     pub fn forget(&self) {
         Saved::delete(self.memory());
@@ -54,7 +64,11 @@ impl Address {
         let key = Saved::get(self.memory()).unwrap_or_else(|_| format!("{}{}", new_id(), new_id()));
         drop(Saved::set(self.memory(), &key));
         let joining = Joining { key: key.clone(), recruit: self.recruit.clone(), resume };
-        Ok(Remote { key, seat: invitation.request("POST", "participants").json(&joining).read().await? })
+        let joined = invitation.request("POST", "participants").json(&joining).read().await;
+        if joined.as_ref().is_err_and(|problem| problem.code != "away") {
+            self.forget();
+        }
+        Ok(Remote { key, seat: joined? })
     }
 
     /// The participant's own link if they have one, or else the invitation.
@@ -94,6 +108,7 @@ pub fn Page() -> impl IntoView {
         (Notices::default(), RwSignal::new(Stage::Loading), StoredValue::new(Address::of_page()));
     provide_context(notices);
     provide_context(address);
+    provide_context(LinkWatch::start(Shelf::new(notices), notices));
     window_event_listener(leptos::ev::hashchange, |_| drop(location().reload()));
     spawn_local(async move {
         stage.set(match address.get_value().arrive().await {
@@ -130,16 +145,35 @@ pub fn Page() -> impl IntoView {
 
 /// The page for when there is no going on, by the server's code for why.
 pub fn stopped(code: &str, message: &str) -> AnyView {
+    let address = expect_context::<StoredValue<Address>>().get_value();
     let (title, text) = match code {
+        "revoked" if address.withdraws => return view! { <Withdraw name=None given=Signal::default() /> }.into_any(),
         "closed" => ("This study is closed", "It takes no recordings at present. Thank you for coming.".into()),
         "full" => ("This study is full", "It has all the participants that it needs. Thank you for coming.".into()),
-        "withdrawn" => ("You have withdrawn", "Your recordings and answers have been erased from the server.".into()),
-        "deleted" => ("This study has been deleted", "All its recordings have been erased from the server.".into()),
-        "unauthorized" | "revoked" => (
+        "withdrawn" => (
+            "You have withdrawn",
+            "Your recordings and answers have been erased, from the server and from this device.".into(),
+        ),
+        "deleted" => (
+            "This study has been deleted",
+            "All its recordings have been erased, from the server and from this device.".into(),
+        ),
+        "revoked" => (
+            "This link has been revoked",
+            "The study's owner has turned it off. Ask them if you should have a new one.".into(),
+        ),
+        "unauthorized" => (
             "This link does not work",
-            "It may be incomplete, or no longer in use. Ask whoever sent it for a new one.".into(),
+            "It may be incomplete or mistyped. Compare it with the one that you were sent.".into(),
         ),
         _ => ("That did not work", format!("The cause: {message}. Reload the page to try again.")),
     };
-    view! { <h1>{title}</h1><p role="alert">{text}</p> }.into_any()
+    let withdrawal = format!("join.html#withdraw={}", address.own_key());
+    view! {
+        <h1>{title}</h1>
+        <p role="alert">{text}</p>
+        {(code == "revoked").then(|| view! { <a class="quiet" href=withdrawal>"If you gave takes through it, you can still withdraw them"</a> })}
+        {(code == "withdrawn").then(|| view! { <NextPerson ledger=None /> })}
+    }
+    .into_any()
 }

@@ -1,7 +1,7 @@
 //! The microphone's side of a run: the sound check, and then one take after another.
 
 use futures::future::{AbortHandle, abortable};
-use gloo::events::EventListener;
+use gloo::{events::EventListener, file::ObjectUrl};
 use handwave_audio::{Blocks, Choice, Devices, LOST_MARGIN_DB, Microphone};
 use handwave_formats::take;
 use handwave_plots::{columns::Columns, scroll::Scroll};
@@ -15,13 +15,17 @@ use handwave_study::{
     Change, Origin, Spoilt,
     plan::{Plan, Signal as Sensing, SoundCheck, Task},
     run::Run,
-    turns::{Grant, Room, TUNING_MS, Wish},
+    turns::{Grant, TUNING_MS, Wish},
 };
-use handwave_ui::{Ledger, browser::blob_of, trouble::Trouble};
+use handwave_ui::{
+    Ledger, LinkWatch,
+    browser::{blob_of, fetch},
+    trouble::Trouble,
+};
 use handwave_wire::now_ms;
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::{class, ear::Ear};
+use crate::ear::Ear;
 
 const BEATS: u8 = 3;
 const BEAT_SECS: f64 = 0.8;
@@ -33,6 +37,9 @@ const READING_SECS: f64 = 1.5;
 /// In a class a phone offers every carrier that comes this close to its best.
 const SPARE_DB: f32 = 8.0;
 const PICTURE_COLUMNS: usize = 400;
+const WORKLET: &str = "capture.js";
+/// How long a phone that got no turn waits before it asks again.
+const RETRY_MS: f64 = 1000.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
@@ -56,8 +63,10 @@ pub struct Recorder {
     pub scroll: StoredValue<Scroll>,
     /// Set to begin the present prompt anew.
     pub is_interrupted: StoredValue<bool>,
-    /// For a class.
-    pub room: RwSignal<Room>,
+    /// Whether a class forbids sound.
+    pub is_silenced: Memo<bool>,
+    /// A copy of the audio worklet, so that the microphone opens while the server is away too.
+    worklet: StoredValue<Option<ObjectUrl>, LocalStorage>,
     running: StoredValue<Option<AbortHandle>>,
 }
 
@@ -66,15 +75,22 @@ pub fn other(cause: impl ToString) -> Trouble {
 }
 
 impl Recorder {
-    pub fn new(ledger: Ledger, plan: StoredValue<Plan>, run: Memo<Run>) -> Self {
+    pub fn new(ledger: Ledger, plan: StoredValue<Plan>, run: Memo<Run>, watch: LinkWatch) -> Self {
         let (scroll, is_interrupted, running) =
             (StoredValue::new(Scroll::new(PICTURE_COLUMNS)), StoredValue::new(false), StoredValue::new(None));
-        let room = RwSignal::default();
-        let recorder =
-            Self { phase: RwSignal::new(Phase::Paused), run, plan, ledger, scroll, is_interrupted, room, running };
-        if plan.read_value().classroom {
-            class::follow(ledger, room, move || recorder.is_running());
-        }
+        let remote = ledger.remote.get_value().expect("a participant has a link");
+        let is_silenced = Memo::new(move |_| watch.is_silenced() || watch.state(&remote).must_be_silent());
+        let (phase, worklet) = (RwSignal::new(Phase::Paused), StoredValue::new_local(None));
+        let recorder = Self { phase, run, plan, ledger, scroll, is_interrupted, is_silenced, worklet, running };
+        Effect::new(move || watch.may_sound.set_value(recorder.is_running()));
+        // A class's phone waits for its turn anyway. Any other study's tone would go on.
+        Effect::new(move || {
+            if is_silenced.get() && recorder.is_running() && !plan.read_value().classroom {
+                recorder.pause();
+                ledger.notices.news("Your teacher has silenced this phone.".into());
+            }
+        });
+        spawn_local(async move { worklet.set_value(fetch(WORKLET).await.ok().map(ObjectUrl::from)) });
         // The tone must never sound unattended, or through a device that it was not measured on.
         handwave_audio::guard(move |_| recorder.pause()).into_iter().for_each(EventListener::forget);
         // Browsers also report a change when the microphone is first allowed.
@@ -110,7 +126,8 @@ impl Recorder {
     }
 
     async fn open(self, check: &mut SoundCheck) -> Result<Ear, Trouble> {
-        let mut microphone = Microphone::open(&Choice::default()).await?;
+        let worklet = self.worklet.read_value().as_deref().unwrap_or(WORKLET).to_owned();
+        let mut microphone = Microphone::open_with(&Choice::default(), &worklet, "interactive".into()).await?;
         let (rate_hz, (signal, is_class)) =
             (microphone.sample_rate_hz(), self.plan.with_value(|plan| (plan.signal, plan.classroom)));
         check.sample_rate_hz = rate_hz;
@@ -122,7 +139,7 @@ impl Recorder {
             Sensing::Sonar => {
                 if is_class {
                     self.phase.set(Phase::Queueing);
-                    while !self.idle(&mut ear, self.ask_for_turn(Vec::new()).await.1).await {
+                    while !self.wait_for_room(&mut ear).await {
                         self.sit_out_silence(&mut ear).await;
                     }
                     self.phase.set(Phase::Checking);
@@ -150,7 +167,7 @@ impl Recorder {
     }
 
     fn is_stopped(self) -> bool {
-        if self.room.get_untracked().silenced {
+        if self.is_silenced.get_untracked() {
             self.is_interrupted.set_value(true);
         }
         self.is_interrupted.get_value()
@@ -179,20 +196,29 @@ impl Recorder {
     }
 
     async fn sit_out_silence(self, ear: &mut Ear) {
-        while self.room.get_untracked().silenced {
+        while self.is_silenced.get_untracked() {
             ear.blocks.next().await;
         }
         self.is_interrupted.set_value(false);
     }
 
-    /// A carrier, and when its turn begins. Without an answer the room counts as silenced.
-    async fn ask_for_turn(self, carriers_hz: Vec<u32>) -> (u32, f64) {
-        let asking = class::turns(self.ledger, "POST").json(&Wish { carriers_hz }).read().await;
-        let Ok(Grant { carrier_hz, wait_ms }) = asking else {
-            self.room.write().silenced = true;
+    /// A carrier, and when its turn begins. Without an answer, it interrupts the prompt after a pause.
+    async fn ask_for_turn(self, ear: &mut Ear, carriers_hz: Vec<u32>) -> (u32, f64) {
+        let remote = self.ledger.remote.get_value().expect("a participant has a link");
+        let Ok(Grant { carrier_hz, wait_ms }) =
+            remote.request("POST", "turns").json(&Wish { carriers_hz }).read().await
+        else {
+            self.idle(ear, now_ms() + RETRY_MS).await;
+            self.is_interrupted.set_value(true);
             return (0, 0.0);
         };
         (carrier_hz, now_ms() + f64::from(wait_ms))
+    }
+
+    /// Waits until the room is free for a sound check. It is false if that was interrupted.
+    async fn wait_for_room(self, ear: &mut Ear) -> bool {
+        let (_, turn_ms) = self.ask_for_turn(ear, Vec::new()).await;
+        self.idle(ear, turn_ms).await
     }
 
     /// Counts down to just before "Go". In a class it waits for its turn, and only then starts the tone.
@@ -207,7 +233,8 @@ impl Recorder {
         }
         self.phase.set(Phase::Ready);
         self.sit_out_silence(ear).await;
-        let (carrier_hz, turn_ms) = self.ask_for_turn(ear.tunings.iter().map(|it| it.carrier_hz).collect()).await;
+        let carriers_hz = ear.tunings.iter().map(|it| it.carrier_hz).collect();
+        let (carrier_hz, turn_ms) = self.ask_for_turn(ear, carriers_hz).await;
         for beat in (2..=BEATS).rev() {
             if self.idle(ear, turn_ms - 1000.0 * BEAT_SECS * f64::from(beat - 1)).await {
                 self.phase.set(Phase::Countdown(beat));

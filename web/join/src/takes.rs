@@ -123,7 +123,7 @@ fn Prompts(recorder: Recorder, unsent: Unsent) -> impl IntoView {
     let cue = move || match recorder.phase.get() {
         Phase::Countdown(beat) => beat.to_string(),
         Phase::Recording => if task.read().idle { "Keep still" } else { "Go" }.into(),
-        _ if recorder.room.get().silenced => "Silenced".into(),
+        _ if recorder.is_silenced.get() => "Silenced".into(),
         _ if is_class => "Wait".into(),
         _ => "Ready".into(),
     };

@@ -13,6 +13,10 @@ use js_sys::Uint8Array;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BroadcastChannel};
 
+/// Of the stores below. The events in them have a format of their own.
+const VERSION: u32 = 1;
+/// How the name of each database starts.
+pub(crate) const PREFIX: &str = "handwave-";
 /// Pages of encoded events, numbered in the transaction that stores them.
 pub(crate) const LOG: &str = "log";
 /// The same, for those that the server has yet to get.
@@ -59,7 +63,6 @@ impl From<OpenDbError> for StoreError {
 pub struct Writing {
     pub events: Vec<Event>,
     pub add: Vec<(Hash, Blob)>,
-    pub erase: Vec<Hash>,
 }
 
 /// How far a tab has read.
@@ -68,6 +71,13 @@ pub struct Cursor {
     pub generation: u32,
     log: u32,
     outbox: u32,
+}
+
+impl Cursor {
+    /// Whether there was nothing to read.
+    pub fn is_at_start(self) -> bool {
+        self.log == 0 && self.outbox == 0
+    }
 }
 
 pub struct News {
@@ -80,15 +90,15 @@ pub struct News {
 
 pub struct Store {
     pub(crate) database: Database,
-    is_shared: bool,
+    pub(crate) is_shared: bool,
     tabs: BroadcastChannel,
 }
 
 impl Store {
     /// The study of this browser, or the shared one in which this person has a seat.
     pub async fn open(seat: Option<Id>) -> Result<Self, StoreError> {
-        let name = seat.map_or("handwave-local".into(), |person| format!("handwave-{person}"));
-        let opening = Database::open(&name).with_version(log::FORMAT).with_on_upgrade_needed(|_, database| {
+        let name = format!("{PREFIX}{}", seat.map_or("local".into(), |person| person.to_string()));
+        let opening = Database::open(&name).with_version(VERSION).with_on_upgrade_needed(|_, database| {
             [LOG, OUTBOX]
                 .iter()
                 .try_for_each(|name| database.create_object_store(name).with_auto_increment(true).build().map(drop))?;
@@ -123,17 +133,23 @@ impl Store {
         Ok(())
     }
 
-    /// Returns once all of it is on disk.
-    pub async fn write(&self, write: Writing) -> Result<(), StoreError> {
+    /// Returns once all of it is on disk. If there is no room, what can be had again makes way.
+    pub async fn write(&self, write: &Writing) -> Result<(), StoreError> {
+        match self.write_once(write).await {
+            Err(StoreError::Full) => {
+                self.drop_copies().await?;
+                self.write_once(write).await
+            }
+            written => written,
+        }
+    }
+
+    async fn write_once(&self, write: &Writing) -> Result<(), StoreError> {
         let (name, page_len) = if self.is_shared { (OUTBOX, OUTBOX_PAGE) } else { (LOG, 10_000) };
-        let transaction = self.writing(&[name, RECORDINGS, CACHE])?;
+        let transaction = self.writing(&[name, RECORDINGS])?;
         let (pages, recordings) = (transaction.object_store(name)?, transaction.object_store(RECORDINGS)?);
         for (hash, audio) in &write.add {
             recordings.put(JsValue::from(audio)).with_key(hash.to_string()).build()?;
-        }
-        for hash in &write.erase {
-            recordings.delete(hash.to_string()).build()?;
-            transaction.object_store(CACHE)?.delete::<String, _>(hash.to_string()..format!("{hash}~")).build()?;
         }
         for page in write.events.chunks(page_len) {
             pages.add(JsValue::from(Uint8Array::from(&log::encode(page)[..]))).build()?;

@@ -4,11 +4,13 @@
 //! only what the server has numbered.
 
 mod database;
+mod erasing;
 mod remote;
 mod shelves;
 mod sync;
 
 pub use database::{Cursor, News, Store, StoreError, Writing};
+pub use erasing::stored_seats;
 use handwave_study::Id;
 pub use remote::{Remote, Request};
 pub use sync::Outcome;

@@ -5,8 +5,9 @@ use gloo::{
     storage::{LocalStorage, Storage},
 };
 use handwave_study::{
-    Id,
-    api::{LOG_TYPE, Problem, Seat},
+    Id, Study,
+    api::{EPOCH_HEADER, LAST_HEADER, LOG_TYPE, NEXT_HEADER, Problem, Seat},
+    log,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
@@ -23,6 +24,15 @@ const SLOWEST_BYTES_PER_SEC: f64 = 10_000.0;
 pub struct Remote {
     pub key: String,
     pub seat: Seat,
+}
+
+/// Some of a server's log.
+pub(crate) struct Page {
+    pub epoch: String,
+    /// The number to pull after next time.
+    pub next: String,
+    pub is_last: bool,
+    pub bytes: Vec<u8>,
 }
 
 pub struct Request {
@@ -112,7 +122,33 @@ impl Remote {
         Request::new(&self.key, method, format!("studies/{}/{path}", self.seat.study).trim_end_matches('/'))
     }
 
-    /// The links that the studio has opened in this browser.
+    pub(crate) async fn page(&self, epoch: &str, after: &str) -> Result<Page, Problem> {
+        let response = self.request("GET", &format!("events?epoch={epoch}&after={after}")).log(None).send().await?;
+        let [epoch, next, last] = [EPOCH_HEADER, NEXT_HEADER, LAST_HEADER].map(|name| response.headers().get(name));
+        let (epoch, next) = epoch.zip(next).ok_or(problem("away", "something other than the server answered"))?;
+        let bytes = response.binary().await.map_err(|_| problem("away", "the connection was cut"))?;
+        Ok(Page { epoch, is_last: last.as_ref() == Some(&next), next, bytes })
+    }
+
+    /// The study as the server has it now, without storing any of it.
+    pub async fn study(&self) -> Result<Study, Problem> {
+        let (mut study, mut epoch, mut after) = (Study::default(), String::new(), "0".to_owned());
+        loop {
+            let page = self.page(&epoch, &after).await?;
+            if page.epoch != epoch {
+                study = Study::default();
+            }
+            for event in log::decode(&page.bytes) {
+                study.apply(event.map_err(away)?);
+            }
+            if page.is_last {
+                return Ok(study);
+            }
+            (epoch, after) = (page.epoch, page.next);
+        }
+    }
+
+    /// The links that have been opened in this browser.
     pub fn remembered() -> Vec<Self> {
         LocalStorage::get(KEYRING).unwrap_or_default()
     }

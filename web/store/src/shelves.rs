@@ -1,4 +1,4 @@
-//! What is kept beside a study: models, and what was worked out from its recordings.
+//! What is kept beside a study: models, slides, and what was worked out from its recordings.
 
 use indexed_db_futures::{prelude::*, transaction::TransactionMode};
 use js_sys::Uint8Array;
@@ -8,6 +8,8 @@ use crate::{
     Store, StoreError,
     database::{CACHE, MODELS, RECORDINGS, SETTINGS, generation},
 };
+
+const SLIDES: &str = "slides";
 
 impl Store {
     /// Every kept model's record, in the order of their names.
@@ -24,9 +26,22 @@ impl Store {
             Some(record) => drop(models.put(record).with_key(name).build()?),
             None => drop(models.delete(name).build()?),
         }
-        transaction.commit().await?;
+        self.commit(transaction).await?;
         drop(self.other_tabs().post_message(&MODELS.into()));
         Ok(())
+    }
+
+    /// The pictures that a teacher chose for their slides.
+    pub async fn slides(&self) -> Result<Vec<web_sys::File>, StoreError> {
+        let stored = self.get_each::<js_sys::Array>(SETTINGS, vec![SLIDES.into()]).await?.pop().flatten();
+        Ok(stored.iter().flat_map(js_sys::Array::iter).map(JsCast::unchecked_into).collect())
+    }
+
+    pub async fn set_slides(&self, pictures: &[web_sys::File]) -> Result<(), StoreError> {
+        let transaction = self.writing(&[SETTINGS])?;
+        let pictures = JsValue::from(pictures.iter().collect::<js_sys::Array>());
+        transaction.object_store(SETTINGS)?.put(pictures).with_key(SLIDES).build()?;
+        self.commit(transaction).await
     }
 
     /// Whether a message from another tab says that the models have changed.

@@ -3,7 +3,8 @@
 use futures::{StreamExt, TryStreamExt, stream};
 use handwave_study::{
     Change, Event, Hash,
-    api::{EPOCH_HEADER, LAST_HEADER, NEXT_HEADER, Problem, Pushed, Refused},
+    access::Role,
+    api::{Problem, Pushed, Refused},
     log,
 };
 use indexed_db_futures::{KeyRange, prelude::*, transaction::Transaction};
@@ -12,15 +13,15 @@ use wasm_bindgen::JsValue;
 
 use crate::{
     Remote, Store, StoreError,
-    database::{CACHE, GENERATION, LOG, OUTBOX, RECORDINGS, SETTINGS, generation, pages_after},
-    remote::problem,
+    database::{LOG, OUTBOX, SETTINGS},
+    erasing::{ALL, begin_generation, forget},
+    remote::{Page, problem},
 };
 
 /// The setting that holds the server's epoch and the number to pull after.
-const PULLED: &str = "pulled";
+pub(crate) const PULLED: &str = "pulled";
 const UPLOADS_AT_ONCE: usize = 4;
 const EVENTS_AT_ONCE: usize = 300;
-const ALL: [&str; 5] = [LOG, OUTBOX, RECORDINGS, CACHE, SETTINGS];
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -41,7 +42,7 @@ impl From<StoreError> for Problem {
 }
 
 /// The stored files that these events bring.
-fn files(events: &[Event]) -> Vec<Hash> {
+pub(crate) fn files(events: &[Event]) -> Vec<Hash> {
     let of = |event: &Event| match &event.change {
         Change::RecordingAdded { recording, .. } => vec![recording.hash],
         Change::PlanSet(plan) => plan.tasks.iter().filter_map(|task| Some(task.media?.hash)).collect(),
@@ -73,15 +74,21 @@ impl Store {
                 Err(problem) => (outcome.held, outcome.more, sent) = (Some(problem), false, 0),
             }
         }
-        match self.pull(remote, sent, &mut outcome).await {
-            Err(problem) if ["revoked", "deleted"].contains(&&*problem.code) => {
-                self.wipe(false).await.map_err(Problem::from).and(Err(problem))
-            }
-            Err(problem) if problem.code == "withdrawn" => {
-                self.wipe(true).await.map_err(Problem::from).and(Err(problem))
-            }
-            pulled => pulled.map(|()| outcome),
+        self.pull(remote, sent, &mut outcome).await?;
+        // A participant's device has no more use for a take that has arrived.
+        if remote.seat.role == Role::Participant && sent > 0 && !files(&events).is_empty() {
+            self.drop_copies().await?;
         }
+        Ok(outcome)
+    }
+
+    /// Begins this copy anew if the server has erased something since it was pulled. `epoch` is its status's.
+    pub async fn follow_epoch(&self, remote: &Remote, epoch: &str) -> Result<(), Problem> {
+        let pulled = pulled(&self.database.transaction(SETTINGS).build().map_err(StoreError::from)?).await?;
+        if !pulled.is_empty() && !pulled.starts_with(epoch) {
+            self.pull(remote, 0, &mut Outcome::default()).await?;
+        }
+        Ok(())
     }
 
     async fn push(&self, remote: &Remote, events: &[Event]) -> Result<Pushed, Problem> {
@@ -111,13 +118,8 @@ impl Store {
     async fn pull(&self, remote: &Remote, sent: u32, outcome: &mut Outcome) -> Result<(), Problem> {
         let before = pulled(&self.database.transaction(SETTINGS).build().map_err(StoreError::from)?).await?;
         let (epoch, after) = before.split_once(' ').unwrap_or(("", "0"));
-        let response = remote.request("GET", &format!("events?epoch={epoch}&after={after}")).log(None).send().await?;
-        let [new_epoch, next, last] = [EPOCH_HEADER, NEXT_HEADER, LAST_HEADER].map(|name| response.headers().get(name));
-        let (Some(new_epoch), Some(next)) = (new_epoch, next) else {
-            return Err(problem("away", "something other than the server answered"));
-        };
-        let page = response.binary().await.map_err(|_| problem("away", "the connection was cut"))?;
-        let (now, is_last) = (format!("{new_epoch} {next}"), last == Some(next));
+        let Page { epoch: new_epoch, next, is_last, bytes: page } = remote.page(epoch, after).await?;
+        let now = format!("{new_epoch} {next}");
         outcome.more |= !is_last;
         let (is_new_epoch, sent) = (!epoch.is_empty() && new_epoch != epoch, if is_last { sent } else { 0 });
         if now == before && sent == 0 {
@@ -153,42 +155,8 @@ impl Store {
         begin_generation(&transaction).await?;
         self.commit(transaction).await
     }
-
-    /// Erases everything that came from the server, and with `unsent_too` all the rest.
-    pub async fn wipe(&self, unsent_too: bool) -> Result<(), StoreError> {
-        let transaction = self.writing(&ALL)?;
-        if unsent_too {
-            transaction.object_store(OUTBOX)?.clear()?;
-        }
-        forget(&transaction).await?;
-        self.commit(transaction).await
-    }
 }
 
 async fn pulled(transaction: &Transaction<'_>) -> Result<String, StoreError> {
     Ok(transaction.object_store(SETTINGS)?.get::<String, _, _>(PULLED).await?.unwrap_or_default())
-}
-
-/// Has every tab fold anew, and drops all stored files but those that wait to be sent.
-async fn begin_generation(transaction: &Transaction<'_>) -> Result<(), StoreError> {
-    transaction.object_store(SETTINGS)?.put(generation(transaction).await? + 1).with_key(GENERATION).build()?;
-    transaction.object_store(CACHE)?.clear()?;
-    let mut waiting = std::collections::HashSet::new();
-    for (_, page) in pages_after(transaction, OUTBOX, 0).await? {
-        waiting.extend(files(&log::decode(&page.to_vec()).collect::<Result<Vec<_>, _>>()?).iter().map(Hash::to_string));
-    }
-    let recordings = transaction.object_store(RECORDINGS)?;
-    for key in recordings.get_all_keys::<String>().await? {
-        let key = key?;
-        if !waiting.contains(&key) {
-            recordings.delete(key).build()?;
-        }
-    }
-    Ok(())
-}
-
-async fn forget(transaction: &Transaction<'_>) -> Result<(), StoreError> {
-    transaction.object_store(LOG)?.clear()?;
-    transaction.object_store(SETTINGS)?.delete(PULLED).build()?;
-    begin_generation(transaction).await
 }

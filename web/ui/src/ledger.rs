@@ -12,7 +12,7 @@ use gloo::{
     storage::{LocalStorage as Saved, Storage},
 };
 use handwave_store::{Cursor, Remote, Store, StoreError, Writing, new_id};
-use handwave_study::{Draft, Event, Hash, History, Id, Study, access::Role, log};
+use handwave_study::{Draft, Event, Hash, History, Id, Obstacle, Study, access::Role, log};
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
@@ -20,9 +20,14 @@ use crate::{Contact, Notices};
 
 pub type Failure = Box<dyn Error>;
 type Make<'a> = Box<dyn FnOnce(&Study) -> Result<Writing, Failure> + 'a>;
-type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Store>, String>>>;
+pub type Action = Box<dyn FnOnce(&mut Draft<'_>) -> Result<(), Obstacle>>;
+pub(crate) type Opening = Shared<LocalBoxFuture<'static, Result<Rc<Store>, String>>>;
 
 const ANNOTATOR: &str = "handwave-annotator-1";
+
+pub(crate) fn open_store(seat: Option<Id>) -> Opening {
+    Store::open(seat).map(|store| store.map(Rc::new).map_err(|error| error.to_string())).boxed_local().shared()
+}
 
 /// Who labels in the study of this browser.
 pub fn local_annotator() -> Id {
@@ -52,6 +57,8 @@ pub struct Ledger {
     pub holds_takes: RwSignal<bool>,
     /// Changes when events have been taken away, and with them anything that was worked out from them.
     pub generation: RwSignal<u32>,
+    /// Fires when a recording has been taken away with them. Nothing of it may stay on screen.
+    pub erased: RwSignal<()>,
     pub author: Id,
     /// In the study of this browser, everyone is the owner.
     pub role: Role,
@@ -59,6 +66,8 @@ pub struct Ledger {
     pub remote: StoredValue<Option<Remote>>,
     pub notices: Notices,
     cursor: StoredValue<Cursor>,
+    /// Those whose audio has been erased, and whose events there was no room to take out yet.
+    half_erased: StoredValue<Vec<Hash>>,
     /// Is ready once everything that was asked for so far is done.
     queue: StoredValue<Option<oneshot::Receiver<()>>>,
     store: StoredValue<Opening, LocalStorage>,
@@ -68,8 +77,6 @@ impl Ledger {
     /// A shared study also needs [`Self::keep_in_sync`].
     pub fn open(remote: Option<Remote>, notices: Notices) -> Self {
         let seat = remote.as_ref().map(|remote| (remote.seat.person, remote.seat.role));
-        let opening =
-            Store::open(seat.map(|seat| seat.0)).map(|store| store.map(Rc::new).map_err(|error| error.to_string()));
         let (author, role) = seat.unwrap_or_else(|| (local_annotator(), Role::Owner));
         let ledger = Self {
             study: RwSignal::default(),
@@ -81,20 +88,26 @@ impl Ledger {
             contact: RwSignal::default(),
             holds_takes: RwSignal::new(false),
             generation: RwSignal::new(0),
+            erased: RwSignal::new(()),
             author,
             role,
             remote: StoredValue::new(remote),
             notices,
             cursor: StoredValue::new(Cursor::default()),
+            half_erased: StoredValue::default(),
             queue: StoredValue::new(None),
-            store: StoredValue::new_local(opening.boxed_local().shared()),
+            store: StoredValue::new_local(open_store(seat.map(|seat| seat.0))),
         };
         notices.attempt("Your clips could not be opened", async move {
             let follow = move |_: &_| notices.attempt("Changes from another tab could not be read", ledger.refresh());
             EventListener::new(ledger.store().await?.other_tabs(), "message", follow).forget();
             ledger.refresh().await?;
+            if seat.is_none() && ledger.study.read_untracked().has_erased_events {
+                // Without room for this, the study still opens.
+                drop(ledger.erase(Vec::new()).await);
+            }
             // A shared study that has never been pulled is not empty, only on its way.
-            ledger.loaded.set(seat.is_none() || ledger.cursor.get_value() != Cursor::default());
+            ledger.loaded.set(seat.is_none() || !ledger.cursor.get_value().is_at_start());
             Ok(())
         });
         ledger
@@ -131,14 +144,18 @@ impl Ledger {
         self.cursor.set_value(news.cursor);
         if is_anew || !news.pages.is_empty() {
             let (mut study, mut history) = (self.study.write(), self.history.write_value());
+            let old = is_anew.then(|| std::mem::take(&mut *study));
             if is_anew {
-                (*study, *history) = (Study::default(), History::new(self.author));
+                *history = History::new(self.author);
                 self.generation.set(news.cursor.generation);
             }
             for page in news.pages {
                 for event in log::decode(&page.to_vec()) {
                     history.apply(&mut study, event.map_err(StoreError::from)?);
                 }
+            }
+            if old.is_some_and(|old| old.all_tapes().any(|tape| study.tape(tape.recording.hash).is_none())) {
+                self.erased.notify();
             }
         }
         self.unsent.maybe_update(|unsent| std::mem::replace(unsent, news.unsent) != news.unsent);
@@ -154,7 +171,7 @@ impl Ledger {
             let write = make(&self.study.read_untracked())?;
             write.events.iter().try_for_each(|event| event.change.check())?;
             if !(write.events.is_empty() && write.add.is_empty()) {
-                let written = self.store().await?.write(write).await;
+                let written = self.store().await?.write(&write).await;
                 self.unsaved.set(written.as_ref().err().map(ToString::to_string));
                 written?;
             }
@@ -169,9 +186,9 @@ impl Ledger {
     pub async fn draft<T>(self, add: Vec<(Hash, Blob)>, edit: impl FnOnce(&mut Draft<'_>) -> T) -> Result<T, Failure> {
         let mut result = None;
         let make = |study: &Study| {
-            let mut draft = Draft::new(study, self.author, new_id);
+            let mut draft = Draft::new(study, self.author, new_id).with_role(self.role);
             result = Some(edit(&mut draft));
-            Ok(Writing { events: draft.finish(), add, erase: Vec::new() })
+            Ok(Writing { events: draft.finish(), add })
         };
         self.write(Box::new(make)).await?;
         Ok(result.expect("it was made"))
@@ -179,18 +196,43 @@ impl Ledger {
 
     /// The same in the background, for an action that brings no audio.
     pub fn edit(self, edit: impl FnOnce(&mut Draft<'_>) + 'static) {
-        self.edit_boxed(Box::new(edit));
+        let action = |draft: &mut Draft<'_>| {
+            edit(draft);
+            Ok(())
+        };
+        self.act(Box::new(action), Box::new(drop));
     }
 
-    fn edit_boxed(self, edit: Box<dyn FnOnce(&mut Draft<'_>)>) {
-        if self.role == Role::Viewer {
-            return self.notices.news("This link can only look.".into());
-        }
+    /// The same for one that may meet an obstacle, which is then shown. `then` is told whether it was stored.
+    pub fn act(self, action: Action, then: Box<dyn FnOnce(bool)>) {
         spawn_local(async move {
-            if let Err(cause) = self.draft(Vec::new(), edit).await {
-                self.notices.problem(format!("That was not saved: {cause}."));
+            let outcome = match self.role {
+                Role::Viewer => Ok(Err(Obstacle::ViewOnly)),
+                _ => self.draft(Vec::new(), action).await,
+            };
+            match &outcome {
+                Ok(Ok(())) => {}
+                Ok(Err(obstacle)) => self.notices.news(obstacle.to_string()),
+                Err(cause) => self.notices.problem(format!("That was not saved: {cause}.")),
             }
+            then(matches!(outcome, Ok(Ok(()))));
         });
+    }
+
+    /// Erases recordings from the browser's own study for good. It needs no room beyond what that frees.
+    pub async fn erase(self, recordings: Vec<Hash>) -> Result<(), Failure> {
+        let _turn = self.turn().await;
+        self.half_erased.write_value().extend(recordings);
+        let erased = self.store().await?.erase_recordings(&self.half_erased.get_value(), self.author).await;
+        self.unsaved.set(erased.as_ref().err().map(ToString::to_string));
+        erased?;
+        self.half_erased.write_value().clear();
+        self.catch_up().await
+    }
+
+    /// Under which the browser remembers something about this study.
+    pub fn key(self, what: &str) -> String {
+        format!("handwave-{what}-1-{}{}", if self.is_shared() { "" } else { "local-" }, self.author)
     }
 
     /// Every event, in order.

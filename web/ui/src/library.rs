@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use handwave_store::ask_to_persist;
-use handwave_study::{Basis, Found, FoundClip, FoundLabel, Hash, How, Id, Label, Layer, Origin};
+use handwave_study::{Basis, Hash, Id, Label, Origin};
 use handwave_wire::{
     Js,
     jobs::{Done, Excerpt, Labelled, Request},
 };
 use leptos::prelude::*;
-use web_sys::Blob;
 
 use crate::{Failure, Jobs, Ledger};
 
@@ -33,32 +32,19 @@ impl Library {
         self.jobs.get_value().call(request, drop).await
     }
 
-    /// Stores clips that were just heard, and returns the ids of those that are new.
-    pub async fn add(self, clips: Vec<Labelled>) -> Result<Vec<Id>, Failure> {
-        let (mut audio, mut found, author) = (Vec::<(Hash, Blob)>::new(), Vec::new(), self.ledger.author);
-        for Labelled { excerpt: Excerpt { audio: Js(file), recording, span }, label, participant, sitting } in clips {
-            let label = (!label.is_empty()).then(|| Label::try_from(label)).transpose()?;
-            let labels = label
-                .map(|label| FoundLabel { layer: Layer::Annotator(author), label, how: How::Given })
-                .into_iter()
-                .collect();
-            let participant = if matches!(recording.origin, Origin::Microphone | Origin::Written) {
-                format!("browser-{author:.6}")
-            } else {
-                participant
-            };
-            audio.push((recording.hash, file));
-            found.push(Found {
-                recording,
-                participant,
-                sitting,
-                clips: vec![FoundClip { span, labels, note: String::new() }],
-            });
-        }
-        let added: Vec<_> =
-            self.ledger.draft(audio, |draft| found.into_iter().flat_map(|it| draft.adopt(it)).collect()).await?;
+    /// Stores a clip that was just heard. Returns its id, and whether it is new.
+    pub async fn add(self, Labelled { excerpt, label, participant, sitting }: Labelled) -> Result<(Id, bool), Failure> {
+        let Excerpt { audio: Js(file), recording, span } = excerpt;
+        let label = (!label.is_empty()).then(|| Label::try_from(label)).transpose()?;
+        let participant = match recording.origin {
+            Origin::Microphone | Origin::Written => format!("browser-{:.6}", self.ledger.author),
+            _ => participant,
+        };
+        let audio = vec![(recording.hash, file)];
+        let kept =
+            self.ledger.draft(audio, |draft| draft.keep(recording, span, participant, sitting, label.as_ref())).await?;
         ask_to_persist();
-        Ok(added.into_iter().filter_map(|(clip, is_new)| is_new.then_some(clip)).collect())
+        Ok(kept)
     }
 
     /// Clips with their audio and their labels. Those whose audio cannot be had are left out; if that is all, it fails.

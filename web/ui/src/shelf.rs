@@ -1,7 +1,5 @@
 //! The models that are kept in this browser, whichever study they came from.
 
-use std::rc::Rc;
-
 use gloo::events::EventListener;
 use handwave_store::Store;
 use handwave_study::Id;
@@ -9,7 +7,10 @@ use handwave_wire::jobs::ModelFile;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Notices};
+use crate::{
+    Failure, Notices,
+    ledger::{Opening, open_store},
+};
 
 /// The name and the title of each shipped model.
 pub const SHIPPED: [(&str, &str); 3] =
@@ -31,37 +32,38 @@ pub struct Kept {
 #[derive(Clone, Copy)]
 pub struct Shelf {
     pub models: RwSignal<Vec<Kept>, LocalStorage>,
-    store: StoredValue<Option<Rc<Store>>, LocalStorage>,
-    notices: Notices,
+    store: StoredValue<Opening, LocalStorage>,
 }
 
 impl Shelf {
     pub fn new(notices: Notices) -> Self {
-        let shelf = Self { models: RwSignal::new_local(Vec::new()), store: StoredValue::new_local(None), notices };
+        let shelf = Self { models: RwSignal::new_local(Vec::new()), store: StoredValue::new_local(open_store(None)) };
         let failing = "Your models could not be opened";
         notices.attempt(failing, async move {
             // The ledger has said so already if there is no store.
-            let Ok(store) = Store::open(None).await else { return Ok(()) };
+            let Ok(store) = shelf.store.get_value().await else { return Ok(()) };
             let follow = move |event: &web_sys::Event| {
                 if Store::is_about_models(event) {
                     notices.attempt(failing, shelf.read());
                 }
             };
             EventListener::new(store.other_tabs(), "message", follow).forget();
-            shelf.store.set_value(Some(Rc::new(store)));
             shelf.read().await
         });
         shelf
     }
 
-    fn store(self) -> Result<Rc<Store>, &'static str> {
-        self.store.get_value().ok_or("this browser's storage cannot be used")
-    }
-
-    async fn read(self) -> Result<(), Failure> {
-        let records = self.store()?.models().await?;
+    /// Looks at what is stored now.
+    pub async fn read(self) -> Result<(), Failure> {
+        let records = self.store.get_value().await?.models().await?;
         self.models.set(records.into_iter().map(serde_wasm_bindgen::from_value).collect::<Result<_, _>>()?);
         Ok(())
+    }
+
+    /// Those that learnt from the shared study in which this person has a seat.
+    pub async fn of_seat(self, person: Id) -> Result<Vec<Kept>, Failure> {
+        self.read().await?;
+        Ok(self.models.get_untracked().into_iter().filter(|kept| kept.seat == Some(person)).collect())
     }
 
     pub fn find(self, name: &str) -> Option<Kept> {
@@ -70,6 +72,7 @@ impl Shelf {
 
     /// Keeps a model under this name, or if that is taken under a numbered one, which it returns.
     pub async fn add(self, name: &str, model: ModelFile, clips: Vec<Id>, seat: Option<Id>) -> Result<String, Failure> {
+        self.read().await?;
         let mut names = (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name} {number}") });
         let name = names
             .find(|name| self.find(name).is_none() && SHIPPED.iter().all(|(shipped, _)| shipped != name))
@@ -79,14 +82,12 @@ impl Shelf {
     }
 
     pub async fn replace(self, kept: Kept) -> Result<(), Failure> {
-        self.store()?.set_model(&kept.name, Some(serde_wasm_bindgen::to_value(&kept)?)).await?;
+        self.store.get_value().await?.set_model(&kept.name, Some(serde_wasm_bindgen::to_value(&kept)?)).await?;
         self.read().await
     }
 
-    pub fn delete(self, name: String) {
-        self.notices.attempt("The model was not deleted", async move {
-            self.store()?.set_model(&name, None).await?;
-            self.read().await
-        });
+    pub async fn remove(self, name: &str) -> Result<(), Failure> {
+        self.store.get_value().await?.set_model(name, None).await?;
+        self.read().await
     }
 }

@@ -13,7 +13,7 @@ use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
 use crate::{
-    Failure, Ledger,
+    Failure, Ledger, LinkWatch,
     browser::{blob_of, bytes_of, count, download},
 };
 
@@ -36,13 +36,14 @@ impl Ledger {
     /// Sends what is stored and fetches what is new, until the page closes or the link ends.
     ///
     /// Unless it `follows` the others, it only asks the server when there is something to send.
-    pub fn keep_in_sync(self, follows: bool) {
+    pub fn keep_in_sync(self, follows: bool, watch: LinkWatch) {
         let Some(remote) = self.remote.get_value() else { return };
         let (waker, mut woken) = mpsc::channel(0);
         let wake = move || _ = waker.clone().try_send(());
         let (on_write, on_return) = (wake.clone(), wake.clone());
         Effect::new(move || {
             self.holds_takes.track();
+            self.generation.track();
             if self.saving.get() == 0 {
                 on_write()
             }
@@ -55,6 +56,11 @@ impl Ledger {
             loop {
                 while woken.next().now_or_never().is_some() {}
                 let outcome = store.sync(&remote, self.holds_takes.get_untracked()).await;
+                if let Some(problem) = outcome.as_ref().err().filter(|problem| problem.ending().is_some()) {
+                    self.notices
+                        .attempt_now("This browser's copy was not erased", watch.end(&remote, problem.clone()))
+                        .await;
+                }
                 if outcome.as_ref().map_or(true, |outcome| outcome.changed) {
                     self.notices.attempt_now("Changes from the server could not be read", self.refresh()).await;
                 }
@@ -66,9 +72,7 @@ impl Ledger {
                     ));
                 }
                 let contact = match outcome.map(|outcome| outcome.held) {
-                    Err(problem) if ["revoked", "deleted", "withdrawn"].contains(&&*problem.code) => {
-                        Contact::Ended(problem)
-                    }
+                    Err(problem) if problem.ending().is_some() => Contact::Ended(problem),
                     Err(problem) | Ok(Some(problem)) => Contact::Failed(problem),
                     Ok(None) if more => Contact::Pending,
                     Ok(None) => Contact::InStep,

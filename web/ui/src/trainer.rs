@@ -8,7 +8,7 @@ use handwave_wire::{
 };
 use leptos::prelude::*;
 
-use crate::{Failure, Jobs, Notices};
+use crate::{Failure, Jobs, Notices, memory::Span};
 
 /// What is being worked on.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,18 +25,39 @@ pub struct Trainer {
     pub on_gpu: RwSignal<bool>,
     pub report: RwSignal<Option<ReportFile>, LocalStorage>,
     abort: StoredValue<Option<AbortHandle>>,
+    /// Under which the tab remembers that work is under way.
+    key: &'static str,
     notices: Notices,
 }
 
 impl Trainer {
-    pub fn new(notices: Notices) -> Self {
-        Self {
-            work: RwSignal::default(),
-            on_gpu: RwSignal::new(false),
-            report: RwSignal::new_local(None),
-            abort: StoredValue::new(None),
-            notices,
+    /// Each trainer of a page has a `key` of its own.
+    pub fn new(key: &'static str, notices: Notices) -> Self {
+        let work = RwSignal::<Option<Work>>::default();
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            if work.read_untracked().is_some() {
+                event.prevent_default();
+            }
+        });
+        if let Some(title) = Span::Tab.get::<String>(key) {
+            notices.problem(format!("The reload stopped this, so please start it again: {title}."));
+            Span::Tab.remove(key);
         }
+        let (on_gpu, report, abort) = (RwSignal::new(false), RwSignal::new_local(None), StoredValue::new(None));
+        Self { work, on_gpu, report, abort, key, notices }
+    }
+
+    fn set_work(self, title: Option<String>) {
+        match &title {
+            Some(title) => Span::Tab.set(self.key, title),
+            None => Span::Tab.remove(self.key),
+        }
+        self.work.set(title.map(|title| Work { title, ..Work::default() }));
+    }
+
+    /// Forgets that a reload stopped work under this key, for a page that starts that work again by itself.
+    pub fn forget_interruption(key: &str) {
+        Span::Tab.remove(key);
     }
 
     /// Runs a task that uses [`Self::call`], in place of any other.
@@ -44,18 +65,18 @@ impl Trainer {
         self.cancel();
         let (task, abort) = abortable(task);
         self.abort.set_value(Some(abort));
-        self.work.set(Some(Work { title: "Reading the clips".into(), ..Work::default() }));
-        self.notices.attempt(failing, async move { task.await.inspect(|_| self.work.set(None)).unwrap_or(Ok(())) });
+        self.set_work(Some("Reading the clips".into()));
+        self.notices.attempt(failing, async move { task.await.inspect(|_| self.set_work(None)).unwrap_or(Ok(())) });
     }
 
     /// Dropping the task drops its worker, whatever that is doing.
     pub fn cancel(self) {
         self.abort.write_value().take().inspect(AbortHandle::abort);
-        self.work.set(None);
+        self.set_work(None);
     }
 
     pub async fn call(self, title: String, request: Request) -> Result<Done, String> {
-        self.work.set(Some(Work { title, ..Work::default() }));
+        self.set_work(Some(title));
         // Timed from the first report, since reading the clips says nothing about the pace.
         let first = std::cell::OnceCell::new();
         let on_progress = move |Progress { done, losses }: Progress| {

@@ -70,7 +70,7 @@ impl Trouble {
             ),
             Self::Denied => (
                 "Permission to use the microphone was denied",
-                "Allow the microphone for this site, beside the address bar. Nothing that it hears leaves this device.",
+                "Allow the microphone for this site, beside the address bar.",
             ),
             Self::NoMicrophone => ("No microphone was found", "Plug one in, or choose another under Settings."),
             Self::Busy => (

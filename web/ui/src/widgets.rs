@@ -1,5 +1,6 @@
 //! Small controls.
 
+use gloo::timers::callback::Timeout;
 use handwave_plots::axes::Tick;
 use leptos::{html, prelude::*};
 use web_sys::{File, HtmlInputElement};
@@ -30,22 +31,47 @@ pub fn FileButton(
     view! { <label class="button">{children()}<input type="file" multiple=multiple accept=accept prop:webkitdirectory=folder on:change=chosen /></label> }
 }
 
-/// Asks again, in other words, before it does what cannot be undone.
+/// The second click of a double click comes sooner than this, and a considered one later.
+const THINKING_MS: u32 = 700;
+
+/// Asks in a dialog before it does what cannot be undone. No double click, double tap or held key can answer that.
 #[component]
-pub fn DangerButton(text: &'static str, sure: &'static str, on_sure: impl Fn() + 'static) -> impl IntoView {
-    let asked = RwSignal::new(false);
-    let press = move |_| {
-        let is_sure = asked.get_untracked();
-        asked.set(!is_sure);
-        if is_sure {
-            on_sure();
-        }
+pub fn DangerButton(
+    text: &'static str,
+    /// What will happen.
+    #[prop(into)]
+    warning: Signal<String>,
+    sure: &'static str,
+    on_sure: impl Fn() + 'static,
+) -> impl IntoView {
+    confirming(text, warning, sure, Box::new(on_sure))
+}
+
+fn confirming(text: &'static str, warning: Signal<String>, sure: &'static str, on_sure: Box<dyn Fn()>) -> AnyView {
+    let (dialog, is_ready, timer) =
+        (NodeRef::<html::Dialog>::new(), RwSignal::new(false), StoredValue::new_local(None));
+    let ask = move |_| {
+        is_ready.set(false);
+        timer.set_value(Some(Timeout::new(THINKING_MS, move || _ = is_ready.try_set(true))));
+        drop(dialog.get_untracked().map(|dialog| dialog.show_modal()));
+    };
+    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    let confirm = move |_| {
+        is_ready.set(false);
+        close();
+        on_sure();
     };
     view! {
-        <button type="button" class:danger=asked on:blur=move |_| _ = asked.try_set(false) on:click=press>
-            {move || if asked.get() { sure } else { text }}
-        </button>
+        <button type="button" on:click=ask>{text}</button>
+        <dialog node_ref=dialog class="confirm" role="alertdialog" aria-label=text>
+            <p>{warning}</p>
+            <div class="row fill">
+                <button type="button" on:click=move |_| close()>"Cancel"</button>
+                <button type="button" class="danger" disabled=move || !is_ready.get() on:click=confirm>{sure}</button>
+            </div>
+        </dialog>
     }
+    .into_any()
 }
 
 #[component]

@@ -8,6 +8,7 @@ use crate::{
     browser::{clock, download},
     canvas::plot_area,
     trainer::Trainer,
+    widgets::Switch,
 };
 
 #[component]
@@ -52,8 +53,14 @@ pub fn WorkProgress() -> impl IntoView {
 pub fn ReportView() -> impl IntoView {
     let trainer: Trainer = expect_context();
     let address = StoredValue::new_local(None::<ObjectUrl>);
+    let with_sounds = RwSignal::new(false);
     let save = move |_| {
-        trainer.report.get_untracked().into_iter().for_each(|report| download("handwave-report.html", report.html.0))
+        if let Some(report) = trainer.report.get_untracked() {
+            download(
+                "handwave-report.html",
+                if with_sounds.get_untracked() { report.html.0 } else { report.silent_html.0 },
+            );
+        }
     };
     move || {
         let url = ObjectUrl::from(trainer.report.get()?.html.0);
@@ -61,7 +68,11 @@ pub fn ReportView() -> impl IntoView {
         address.set_value(Some(url));
         Some(view! {
             <section class="card report">
-                <div class="row"><h2>"Report"</h2><button on:click=save>"Save as HTML"</button></div>
+                <div class="row">
+                    <h2>"Report"</h2>
+                    <Switch on=with_sounds set=move |on| with_sounds.set(on)>"Save the clips' sounds too"</Switch>
+                    <button on:click=save>"Save as HTML"</button>
+                </div>
                 <iframe title="Report" sandbox="allow-downloads allow-same-origin" src=source />
             </section>
         })

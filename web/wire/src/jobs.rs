@@ -6,7 +6,11 @@ use handwave_assist::Advice;
 use handwave_lessons::{Panel, Topic};
 use handwave_plots::tiles::{Place, Tile};
 use handwave_recipe::{Progress, Summary};
-use handwave_study::{Event, Found, Hash, Recording, api::Wanted, queue::Flag};
+use handwave_study::{
+    Event, Found, Hash, Known, Recording,
+    api::{LiveSuggestion, Wanted},
+    queue::Flag,
+};
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
@@ -35,10 +39,10 @@ pub struct Labelled {
 /// Each gets any number of reports of progress and then its result, in order.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Reads files, each with its path. Label files without audio may belong to the `known` recordings.
+    /// Reads files, each with its path. They may be about what is `known`.
     Import {
         files: Vec<(String, Js<File>)>,
-        known: Packed<Vec<Recording>>,
+        known: Packed<Known>,
     },
     /// Makes simulated clips, and gives them as an import.
     Sample,
@@ -58,6 +62,7 @@ pub enum Request {
         log: Vec<Js<Uint8Array>>,
         audio: Vec<(Hash, Js<Blob>)>,
         wanted: Packed<Wanted>,
+        suggestions: Packed<Vec<LiveSuggestion>>,
     },
     /// Finds the gestures in a recording, which pauses of this length part.
     Propose {
@@ -142,6 +147,8 @@ pub struct ModelFile {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ReportFile {
     pub html: Js<Blob>,
+    /// The same without the clips' sounds.
+    pub silent_html: Js<Blob>,
     /// Each run's name and accuracy.
     pub accuracies: Vec<(String, f32)>,
 }
@@ -150,9 +157,13 @@ pub struct ReportFile {
 pub struct Imported {
     pub events: Vec<Event>,
     pub found: Vec<Found>,
-    /// Names each file that was left out.
+    /// How many files there were, counting those in ZIPs, and how many of them were read.
+    pub files: usize,
+    pub files_read: usize,
+    /// Names what was left out.
     pub problems: Vec<String>,
-    pub notes: Vec<String>,
+    /// On files that did go in.
+    pub remarks: Vec<String>,
 }
 
 /// What a survey finds of one clip. Other clips are named by their place in it.

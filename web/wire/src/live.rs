@@ -103,6 +103,8 @@ pub enum News {
     /// A block of audio never arrived.
     Gap,
     Clipped,
+    /// What the user should know of the file.
+    Remark(String),
     /// The tone is no longer heard; or, without a tone, the microphone has given nothing but zeros.
     Lost,
     Failed(String),

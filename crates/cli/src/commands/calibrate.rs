@@ -4,8 +4,10 @@ use anyhow::Context;
 use handwave_recognize::{Device, evaluate::Evaluation};
 
 use crate::{
-    data, models,
-    output::{Destination, Output, training_progress},
+    data,
+    destination::{Content, Destination},
+    models,
+    output::{Output, training_progress},
     reports::ReportFiles,
 };
 
@@ -31,8 +33,10 @@ pub struct Calibrate {
 
 impl Calibrate {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
-        let (destination, model) = (Destination::new(&self.out)?, models::load(&self.model)?);
-        self.files.check()?;
+        let inputs = [self.model.clone(), self.dataset.clone()];
+        let destination = Destination::new(&self.out, Content::Model, &inputs)?;
+        let model = models::load(&self.model)?;
+        self.files.check(&inputs)?;
         let examples = data::examples(std::slice::from_ref(&self.dataset), Some(model.header().kind()), output)?;
         let (examples, title): (Vec<_>, _) = (examples.iter().collect(), self.dataset.display().to_string());
         let (calibrated, report) = {

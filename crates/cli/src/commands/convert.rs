@@ -12,20 +12,25 @@ use handwave_formats::{
     audio::is_audio,
     dataset,
     entry::Entry,
-    export::{DiskSink, Export, Sink, ZipSink},
+    export::{Export, Sink, ZipSink},
     folder::{self, Disk, Folder},
     import::Import,
     names::{has_ending, split, without_ending},
+    summarise,
 };
 use handwave_server::new_id;
 use handwave_study::{
-    Basis, Draft, Event, Hash, Layer, Study,
+    Basis, Draft, Event, Hash, Known, Layer, Study,
     api::{Format, Wanted},
 };
 use serde_json::json;
 
 use super::signals;
-use crate::output::{Destination, Output, parent, progress};
+use crate::{
+    destination::{Content, Destination},
+    draft,
+    output::{Output, progress},
+};
 
 /// The ending of each format's label file.
 const ENDINGS: [(&str, Format); 4] = [
@@ -56,6 +61,9 @@ pub struct Convert {
     /// With audiofolder, add each clip's spectrograms as features.npz
     #[arg(long)]
     features: bool,
+    /// With study, keep the audio of deleted recordings too
+    #[arg(long)]
+    deleted: bool,
     #[command(flatten)]
     signals: signals::Options,
 }
@@ -64,7 +72,7 @@ fn format_named(name: &str) -> Format {
     Format::ALL.into_iter().find(|format| format.name() == name).expect("the parser knows the formats")
 }
 
-enum Content {
+enum Source {
     Study(Box<Study>, Vec<Event>, HashMap<Hash, String>),
     Labels(Vec<Entry>),
 }
@@ -91,37 +99,49 @@ impl Convert {
         );
 
         let folder = self.open().in_file(self.input.display())?;
+        let written = match lone {
+            Some(_) => Some(Content::Labels(format)),
+            None => has_ending(&name, "zip").then_some(Content::Export(format)),
+        };
+        let inputs: Vec<PathBuf> = [self.input.clone()].into_iter().chain(self.track()).collect();
+        let destination = written.map(|content| Destination::new(&self.output, content, &inputs)).transpose()?;
         let mut content = self.read(&*folder, output)?;
         let (labels, clips) = match &content {
-            Content::Study(study, ..) => (self.basis(study)?, study.clips().count()),
-            Content::Labels(entries) => (Basis::Settled, entries.iter().map(|entry| entry.marks.len()).sum()),
+            Source::Study(study, ..) => (self.basis(study)?, study.clips().count()),
+            Source::Labels(entries) => (Basis::Settled, entries.iter().map(|entry| entry.marks.len()).sum()),
         };
         // A lone table must name the files where they are, since none are written beside it.
-        if let (Some((_, Format::Audiofolder | Format::EdgeImpulse)), Content::Study(..)) = (lone, &content) {
-            content = Content::Labels(dataset::list(&*folder).entries);
+        if let (Some((_, Format::Audiofolder | Format::EdgeImpulse)), Source::Study(..)) = (lone, &content) {
+            content = Source::Labels(dataset::list(&*folder).entries);
         }
-        let wanted =
-            Wanted { format, labels, audio: !self.no_audio && lone.is_none(), features: self.features, public: false };
+        let wanted = Wanted {
+            format,
+            labels,
+            audio: !self.no_audio && lone.is_none(),
+            features: self.features,
+            public: false,
+            deleted: self.deleted,
+        };
         let export = |sink: &mut dyn Sink| match content {
-            Content::Study(study, events, files) => {
+            Source::Study(study, events, files) => {
                 let audio = |hash| {
                     folder.open(files.get(&hash).ok_or(Cause::Other("the study came without this audio".into()))?)
                 };
                 Export::new(wanted, &audio, sink).study(&study, &mut events.into_iter())
             }
-            Content::Labels(entries) => {
+            Source::Labels(entries) => {
                 Export::new(wanted, &|_| unreachable!("no entry has audio"), sink).entries(entries)
             }
         };
-        let problems = match lone {
-            Some((ending, _)) => write_lone(&self.output, ending, export),
-            None if has_ending(&name, "zip") => Destination::new(&self.output)?.write_with(|file| {
+        let problems = match (destination, lone) {
+            (Some(destination), Some((ending, _))) => write_lone(&self.output, destination, ending, export),
+            (Some(destination), None) => destination.write_with(|file| {
                 let mut zip = ZipSink::new(BufWriter::new(file));
                 let problems = export(&mut zip)?;
                 zip.finish()?.flush()?;
                 Ok(problems)
             }),
-            None => write_folder(&self.output, export).context(name.clone()),
+            (None, _) => write_folder(&self.output, export).context(name.clone()),
         }?;
         problems.iter().for_each(|problem| output.note(format_args!("left out {problem}")));
         let json = json!({ "output": name, "format": format.name(), "clips": clips, "labels": self.labels });
@@ -139,13 +159,17 @@ impl Convert {
             ));
         }
         let root = self.input.parent().unwrap_or(Path::new(""));
-        let track =
-            Some(format!("{}.txt", without_ending(&name))).filter(|track| is_audio(&name) && root.join(track).exists());
+        let track = self.track().map(|_| format!("{}.txt", without_ending(&name)));
         Ok(Box::new(Disk::only(root, [name].into_iter().chain(track).collect())))
     }
 
+    /// The label track beside an input that is a recording.
+    fn track(&self) -> Option<PathBuf> {
+        Some(self.input.with_extension("txt")).filter(|track| is_audio(&self.input.to_string_lossy()) && track.exists())
+    }
+
     /// Names each file that is left out, which fails the command once the rest is written.
-    fn read(&self, folder: &dyn Folder, output: &Output) -> anyhow::Result<Content> {
+    fn read(&self, folder: &dyn Folder, output: &Output) -> anyhow::Result<Source> {
         let root = if self.input.is_file() && !has_ending(&self.input.to_string_lossy(), "zip") {
             self.input.with_file_name("")
         } else {
@@ -168,24 +192,26 @@ impl Convert {
             && handwave_formats::archive::find(folder).is_none()
         {
             // A path from another computer means nothing here.
-            let own_name = |name: &str| {
+            let own_name = |name: &str, _| {
                 Some(if name.starts_with('/') || name.contains("://") { split(name).1 } else { name }.into())
             };
-            let listing = dataset::list_with(folder, &own_name);
+            let listing = dataset::list_with(folder, &own_name, &Known::default());
             report(listing.problems, listing.entries.is_empty())?;
-            return Ok(Content::Labels(listing.entries));
+            summarise(&listing.skipped).iter().for_each(|line| output.note(format_args!("left out {line}")));
+            return Ok(Source::Labels(listing.entries));
         }
         let bar = progress("Reading", 1000);
-        let import = Import::read(folder, &[], |done| bar.set_position((1000.0 * done) as u64));
+        let import = Import::read(folder, &Known::default(), |done| bar.set_position((1000.0 * done) as u64));
         drop(bar);
-        import.notes().iter().for_each(|note| output.note(note));
-        let Import { mut events, found, audio, problems, .. } = import;
+        let Import { mut events, found, audio, problems, skipped, remarks, .. } = import;
         report(problems, events.is_empty() && found.is_empty())?;
+        summarise(&remarks).iter().for_each(|line| output.note(line));
+        summarise(&skipped).iter().for_each(|line| output.note(format_args!("left out {line}")));
         let nothing = Study::default();
         let mut draft = Draft::new(&nothing, new_id(), new_id);
-        found.into_iter().for_each(|found| drop(draft.adopt(found)));
+        draft.import(found);
         events.extend(draft.finish());
-        Ok(Content::Study(Box::new(events.iter().cloned().collect()), events, audio.into_iter().collect()))
+        Ok(Source::Study(Box::new(events.iter().cloned().collect()), events, audio.into_iter().collect()))
     }
 
     fn basis(&self, study: &Study) -> anyhow::Result<Basis> {
@@ -204,6 +230,7 @@ impl Convert {
 
 fn write_lone(
     path: &Path,
+    destination: Destination<'_>,
     ending: &str,
     export: impl FnOnce(&mut dyn Sink) -> Result<Vec<FileError>, Cause>,
 ) -> anyhow::Result<Vec<FileError>> {
@@ -213,11 +240,10 @@ fn write_lone(
     let (Some((_, bytes)), None) = (wanted.next(), wanted.next()) else {
         bail!("{}: a label track holds one recording, and there are several; name a folder", path.display());
     };
-    Destination::new(path)?.write(bytes)?;
     if let Some((_, config)) = files.iter().find(|(name, _)| has_ending(name, "xml")) {
-        Destination::new(&path.with_extension("config.xml"))?.write(config)?;
+        Destination::new(&path.with_extension("config.xml"), Content::LabelingConfig, &[])?.write(config)?;
     }
-    Ok(problems)
+    destination.write(bytes).map(|()| problems)
 }
 
 /// The folder appears whole or not at all.
@@ -226,8 +252,8 @@ fn write_folder(
     export: impl FnOnce(&mut dyn Sink) -> Result<Vec<FileError>, Cause>,
 ) -> anyhow::Result<Vec<FileError>> {
     ensure!(!path.exists() || fs::read_dir(path)?.next().is_none(), "this folder is not empty; name a new one");
-    let draft = tempfile::tempdir_in(parent(path)?)?;
-    let problems = export(&mut DiskSink::new(draft.path().join("files")))?;
-    fs::rename(draft.path().join("files"), path)?;
+    let draft = draft::Draft::beside(path)?;
+    let problems = export(&mut draft.folder())?;
+    draft.publish(path)?;
     Ok(problems)
 }

@@ -39,6 +39,7 @@ impl Detect {
     fn detect(&self, runner: &Runner, output: &Output) -> anyhow::Result<()> {
         let (header, facts) = (runner.header(), inspect::facts(&self.file)?);
         facts.check(header.kind())?;
+        facts.cut_short().inspect(|remark| output.note(format_args!("{}: {remark}", self.file.display())));
         let bar = progress("Listening", facts.frames as usize);
         let answer = |segment: Segment| {
             let prediction = runner.predict(&segment.clip)?;

@@ -92,7 +92,7 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(mut self, output: &Output) -> anyhow::Result<()> {
-        self.files.check()?;
+        self.files.check(&[&self.datasets[..], &self.models].concat())?;
         if self.task != Task::Classify {
             let is_plain =
                 self.models.is_empty() && self.shots.is_empty() && self.sweeps.is_empty() && self.experiment.is_none();

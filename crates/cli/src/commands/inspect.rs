@@ -55,9 +55,11 @@ fn print(file: &Path, facts: &Facts, output: &Output) {
     let tone = carrier_hz.map_or("no tone".into(), |hz| format!("tone at {hz} Hz"));
     let (file, plural, clipping) =
         (file.display().to_string(), if channels == 1 { "" } else { "s" }, if clipped { ", clipped" } else { "" });
+    let cut_short = facts.cut_short();
+    let ending = cut_short.map(|it| format!(", cut short from {:.2} s", it.written_secs)).unwrap_or_default();
     output.result(
-        json!({ "file": file, "sample_rate": sample_rate_hz, "channels": channels, "frames": frames, "carrier_hz": carrier_hz, "clipped": clipped }),
-        format_args!("{file}: {:.2} s, {sample_rate_hz} Hz, {channels} channel{plural}, {tone}{clipping}", facts.secs()),
+        json!({ "file": file, "sample_rate": sample_rate_hz, "channels": channels, "frames": frames, "carrier_hz": carrier_hz, "clipped": clipped, "cut_short": cut_short.is_some() }),
+        format_args!("{file}: {:.2} s, {sample_rate_hz} Hz, {channels} channel{plural}, {tone}{clipping}{ending}", facts.secs()),
     );
 }
 

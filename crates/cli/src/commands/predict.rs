@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use handwave_formats::InFile;
+use handwave_formats::{InFile, facts::CutShort};
 use handwave_recipe::{Header, Prediction};
 use handwave_recognize::{Device, Runner};
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl Predict {
             bar.suspend(|| {
                 for (file, result) in files.iter().zip(results) {
                     match result {
-                        Ok(prediction) => print(file, runner.header(), &prediction, output),
+                        Ok((prediction, cut_short)) => print(file, runner.header(), &prediction, cut_short, output),
                         Err(error) => output.fail(format_args!("{error:#}")),
                     }
                 }
@@ -47,9 +47,9 @@ impl Predict {
     }
 }
 
-fn predict(runner: &Runner, file: &Path) -> anyhow::Result<Prediction> {
-    let clip = data::open_clip(file, runner.header().kind()).in_file(file.display())?;
-    runner.predict(&clip).with_context(|| file.display().to_string())
+fn predict(runner: &Runner, file: &Path) -> anyhow::Result<(Prediction, Option<CutShort>)> {
+    let (clip, cut_short) = data::open_clip(file, runner.header().kind()).in_file(file.display())?;
+    Ok((runner.predict(&clip).with_context(|| file.display().to_string())?, cut_short))
 }
 
 fn by_label(header: &Header, probabilities: &[f32]) -> Value {
@@ -62,12 +62,14 @@ pub fn members(header: &Header, prediction: &Prediction) -> Value {
     members.map(|(name, probabilities)| (name, by_label(header, probabilities))).collect()
 }
 
-fn print(file: &Path, header: &Header, prediction: &Prediction, output: &Output) {
+fn print(file: &Path, header: &Header, prediction: &Prediction, cut_short: Option<CutShort>, output: &Output) {
     let (file, (best, confidence)) = (file.display().to_string(), prediction.best());
     let (label, probabilities, members) =
         (&header.labels[best], by_label(header, &prediction.vote), members(header, prediction));
+    cut_short.inspect(|remark| output.note(format_args!("{file}: {remark}")));
+    let doubt = if cut_short.is_some() { ", from a file that is cut short" } else { "" };
     output.result(
-        json!({ "file": file, "label": label, "confidence": confidence, "probabilities": probabilities, "members": members }),
-        format_args!("{file}: {label} ({:.0}%)", 100.0 * confidence),
+        json!({ "file": file, "label": label, "confidence": confidence, "probabilities": probabilities, "members": members, "cut_short": cut_short.is_some() }),
+        format_args!("{file}: {label} ({:.0}%{doubt})", 100.0 * confidence),
     );
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Context;
-use handwave_server::{Certificate, Hub, Site, lan_addresses};
+use handwave_server::{Certificate, Hub, Purpose, Site, lan_addresses};
 use qrcode::{QrCode, render::unicode::Dense1x2};
 use serde_json::json;
 use tracing_subscriber::{
@@ -22,6 +22,7 @@ use crate::{
     output::Output,
     place::{PlaceOptions, link, site_url},
     site,
+    stopping::stop_signal,
 };
 
 const NO_SITE: &str = "this binary has no site, so it serves only the API; `./dev start` and `./dev build` make one";
@@ -82,6 +83,7 @@ impl Serve {
             .await
             .with_context(|| format!("cannot listen on {address}; choose another address with --listen"))?;
         let mut hub = self.place.open().await?;
+        hub.check_storage(Purpose::Using).await?;
         hub.link_quota = self.link_quota << 20;
         let certificate = match self.certificate.zip(self.key) {
             Some((chain, key)) => Some(Certificate { chain, key }),
@@ -136,15 +138,6 @@ async fn bind(address: &str) -> anyhow::Result<TcpListener> {
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     Ok(socket.listen(4096)?.into_std()?)
-}
-
-/// Ctrl+C, or what a service manager sends.
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    let mut ended = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(not(unix))]
-    let mut ended = tokio::signal::windows::ctrl_close()?;
-    Ok(async move { tokio::select!(_ = tokio::signal::ctrl_c() => {}, _ = ended.recv() => {}) })
 }
 
 fn own_url(mut address: SocketAddr, is_secure: bool, lan: bool) -> anyhow::Result<Url> {

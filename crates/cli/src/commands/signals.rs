@@ -14,7 +14,8 @@ use serde_json::json;
 
 use crate::{
     data,
-    output::{Destination, Output},
+    destination::{Content, Destination},
+    output::Output,
 };
 
 /// Preprocessed; as it is; and the template of a folder.
@@ -56,7 +57,7 @@ fn write(path: &Path, columns: usize, values: &[impl std::fmt::Display + Copy + 
         false if has_ending(&name, "csv") => handwriting::write_csv(columns, values),
         false => bail!("{name}: handwriting is written as .npy or .csv"),
     };
-    Destination::new(path)?.write(&bytes).map(|()| rows)
+    Destination::new(path, Content::Handwriting, &[])?.write(&bytes).map(|()| rows)
 }
 
 impl Options {
@@ -81,6 +82,10 @@ impl Options {
     /// A folder becomes one template, or else a folder of `.npy` files.
     pub fn convert(&self, input: &Path, path: &Path, format: &str, output: &Output) -> anyhow::Result<()> {
         ensure!(self.update.is_none() || format == FORMATS[2], "--update goes with --to {}", FORMATS[2]);
+        if handwriting::is_handwriting(&path.to_string_lossy()) {
+            let inputs: Vec<PathBuf> = [input.into()].into_iter().chain(self.update.clone()).collect();
+            Destination::new(path, Content::Handwriting, &inputs)?;
+        }
         let files = data::recordings(&[input.into()], output);
         let tell = |path: &Path, rows: usize| {
             let name = path.display().to_string();

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::{
     data,
-    output::{Destination, Output, training_progress},
+    destination::{Content, Destination},
+    output::{Output, training_progress},
     recipes::{self, Settings},
 };
 
@@ -37,7 +38,7 @@ pub struct Train {
 impl Train {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let started = Instant::now();
-        let destination = Destination::new(&self.out)?;
+        let destination = Destination::new(&self.out, Content::Model, &self.datasets)?;
         let examples = data::examples(&self.datasets, recipes::kind_of(&self.recipe), output)?;
         let examples: Vec<_> = examples.iter().collect();
         let recipe = self.settings.recipe(self.recipe.as_deref(), &examples)?;

@@ -2,17 +2,19 @@
 
 use std::{
     io::{BufWriter, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 use handwave_formats::{InFile, export::ZipSink, folder::Zip};
+use handwave_server::{Purpose, Transferred};
 use serde_json::json;
 use tokio::runtime::Runtime;
 use url::Url;
 
 use crate::{
-    output::{Destination, Output},
+    destination::{Content, Destination},
+    output::Output,
     place::{PlaceOptions, link, site_url},
 };
 
@@ -48,19 +50,36 @@ pub struct Backup {
 impl Backup {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let (runtime, name) = (Runtime::new()?, self.file.display().to_string());
+        let destination = Destination::new(&self.file, Content::Backup, &[])?;
         let hub = runtime.block_on(self.place.open_used())?;
-        let studies = Destination::new(&self.file)?.write_with(|file| {
+        runtime.block_on(hub.check_storage(Purpose::Using))?;
+        let (draft, done) = destination.draft(|file| {
             let mut zip = ZipSink::new(BufWriter::with_capacity(1 << 20, file));
-            let studies = runtime.block_on(hub.back_up(&mut zip))?;
+            let done = runtime.block_on(hub.back_up(&mut zip))?;
             zip.finish()?.flush()?;
-            Ok(studies)
+            Ok(done)
         })?;
-        output.result(json!({ "file": name, "studies": studies }), format_args!("{name}: {studies} studies"));
+        let mut file = self.file.clone();
+        if !done.damaged.is_empty() && file.exists() {
+            file = file.with_extension("incomplete.zip");
+            Destination::new(&file, Content::Backup, &[])?;
+            output.note(format_args!("{name} stays as it was, since it may hold what is left out now"));
+        }
+        draft.publish(&file).in_file(file.display())?;
+        tell(&file, "", &done, output);
         Ok(())
     }
 }
 
-/// Add to a server whatever a backup has and it lacks, except what participants have withdrawn since
+fn tell(file: &Path, did: &str, Transferred { studies, damaged, notes }: &Transferred, output: &Output) {
+    let name = file.display().to_string();
+    notes.iter().for_each(|note| output.note(note));
+    damaged.iter().for_each(|recording| output.fail(format_args!("left out a recording: {recording}")));
+    let json = json!({ "file": name, "studies": studies, "left_out": damaged.len() });
+    output.result(json, format_args!("{name}: {did}{studies} studies"));
+}
+
+/// Add to a server whatever a backup has and it lacks, except what has been withdrawn, revoked or deleted since
 #[derive(clap::Args)]
 pub struct Restore {
     /// A file that `handwave backup` wrote
@@ -74,9 +93,10 @@ impl Restore {
         let (runtime, name) = (Runtime::new()?, self.file.display().to_string());
         let backup = Zip::new(Box::new(std::fs::File::open(&self.file).in_file(&name)?)).in_file(&name)?;
         let hub = runtime.block_on(self.place.open())?;
-        let studies = runtime.block_on(hub.restore(&backup)).context(name.clone())?;
+        runtime.block_on(hub.check_storage(Purpose::Restoring))?;
+        let done = runtime.block_on(hub.restore(&backup)).context(name)?;
         runtime.block_on(hub.close());
-        output.result(json!({ "file": name, "studies": studies }), format_args!("{name}: restored {studies} studies"));
+        tell(&self.file, "restored ", &done, output);
         Ok(())
     }
 }

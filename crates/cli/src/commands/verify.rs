@@ -41,7 +41,7 @@ impl Verify {
     pub fn run(self, output: &Output) -> anyhow::Result<()> {
         let method = Method::named(&self.recipe)?;
         let prepare = |file: &Path| {
-            let clip = data::open_clip(file, Kind::Handwriting).in_file(file.display())?;
+            let (clip, _) = data::open_clip(file, Kind::Handwriting).in_file(file.display())?;
             Ok::<_, FileError>(method.prepare(&clip).expect("it is handwriting"))
         };
         let all = |paths: &[PathBuf]| {

@@ -57,17 +57,42 @@ fn each_unusable_file_gets_one_line_with_its_name_and_the_cause() {
 #[test]
 fn good_files_are_answered_beside_a_bad_one() {
     let run = run(folder().path(), "predict gestures empty.wav interrupted.wav sonar/wave");
-    assert_eq!((run.ok, run.errors.len()), (false, 1));
+    assert_eq!((run.ok, run.errors.len()), (false, 2));
     assert!(run.lines.iter().map(|line| &line["label"]).eq(["push", "wave"]));
+}
+
+#[test]
+fn every_command_says_that_a_file_is_cut_short_or_left_out() {
+    let folder = folder();
+    let folder = folder.path();
+    fs::copy(folder.join("interrupted.wav"), folder.join("sonar/push/00001.wav")).unwrap();
+    fs::copy(folder.join("interrupted.wav"), folder.join("sonar/unlisted.wav")).unwrap();
+    fs::write(folder.join("sonar/photo.jpg"), "").unwrap();
+    let said = |command: &str| Some(run(folder, command)).filter(|run| run.ok).unwrap().errors.join("\n");
+    for command in ["predict gestures interrupted.wav", "detect gestures interrupted.wav"] {
+        assert!(said(command).contains("interrupted.wav: the file is cut short"), "{command}");
+    }
+    for command in ["train sonar --out model", "convert sonar out"] {
+        let said = said(command);
+        for line in
+            ["00001.wav: the file is cut short", "unlisted.wav: metadata.csv does not list it", "photo.jpg: it is not"]
+        {
+            assert!(said.contains(line), "{command}: {said}");
+        }
+    }
+    let inspected = succeed(folder, "inspect interrupted.wav sonar/pull");
+    assert!(inspected.iter().map(|line| &line["cut_short"]).eq([true, false].iter()));
 }
 
 #[test]
 fn training_names_what_stops_it_and_leaves_the_old_model() {
     let folder = folder();
     let folder = folder.path();
-    fs::write(folder.join("model"), "old").unwrap();
+    let old = include_bytes!("../../../../public/models/gestures.safetensors");
+    fs::write(folder.join("model"), old).unwrap();
     fs::create_dir_all(folder.join("one/push")).unwrap();
-    fs::copy(folder.join("interrupted.wav"), folder.join("one/push/a.wav")).unwrap();
+    let whole = fs::read_dir(folder.join("sonar/push")).unwrap().next().unwrap().unwrap().path();
+    fs::copy(whole, folder.join("one/push/a.wav")).unwrap();
     refuse(folder, "train one --out model", "at least two labels");
     refuse(folder, "train sonar/push --out model", "no clip has a label");
     refuse(folder, "train taps --out model --recipe ensemble", "no sonar tone");
@@ -75,5 +100,5 @@ fn training_names_what_stops_it_and_leaves_the_old_model() {
     refuse(folder, "train sonar --out model --recipe svm --set training.batch=0", "batch is out of range");
     refuse(folder, "train sonar --out sonar", "this is a folder");
     refuse(folder, "simulate sonar", "not empty");
-    assert_eq!(fs::read(folder.join("model")).unwrap(), b"old");
+    assert!(fs::read(folder.join("model")).unwrap() == old);
 }

@@ -52,6 +52,7 @@ fn real_label_files_convert_without_their_audio() {
     let convert = |input: &str, output: &str| {
         let name = Path::new(input).file_name().unwrap().to_str().unwrap();
         drop(fs::copy(formats.join(input), folder.path().join(name)));
+        drop(fs::remove_file(folder.path().join(output)));
         succeed(folder.path(), &format!("convert {name} {output}"));
         fs::read_to_string(folder.path().join(output)).unwrap()
     };

@@ -53,12 +53,18 @@ fn preprocessing_templates_and_warping_match_fmkit_s_own() {
         for name in (0..5).map(|seq| format!("user0_jisuanji_{seq}.npy")) {
             assert!(off(folder, &format!("{device}/{name}"), &format!("fmkit/{device}/preprocessed/{name}")) < 1e-3);
         }
-        succeed(folder, &format!("convert fmkit/{device}/raw/user0_jisuanji_0.csv own.csv --to fmkit{options}"));
-        assert!(off(folder, "own.csv", &format!("fmkit/{device}/preprocessed/user0_jisuanji_0.csv")) < 1e-3);
+        succeed(
+            folder,
+            &format!("convert fmkit/{device}/raw/user0_jisuanji_0.csv {device}-own.csv --to fmkit{options}"),
+        );
+        assert!(
+            off(folder, &format!("{device}-own.csv"), &format!("fmkit/{device}/preprocessed/user0_jisuanji_0.csv"))
+                < 1e-3
+        );
         succeed(folder, &format!("convert fmkit/{device}/raw own.npy --to fmkit-template{options}"));
         assert!(off(folder, "own.npy", &format!("fmkit/{device}/template.npy")) < 1e-3);
-        succeed(folder, &format!("convert fmkit/{device}/raw/user0_jisuanji_1.npy raw.csv --to fmkit-raw"));
-        assert_eq!(off(folder, "raw.csv", &format!("fmkit/{device}/raw/user0_jisuanji_1.npy")), 0.0);
+        succeed(folder, &format!("convert fmkit/{device}/raw/user0_jisuanji_1.npy {device}-raw.csv --to fmkit-raw"));
+        assert_eq!(off(folder, &format!("{device}-raw.csv"), &format!("fmkit/{device}/raw/user0_jisuanji_1.npy")), 0.0);
 
         let signal =
             |seq| read(fs::File::open(folder.join(format!("{device}/user0_jisuanji_{seq}.npy"))).unwrap()).unwrap();
@@ -69,12 +75,10 @@ fn preprocessing_templates_and_warping_match_fmkit_s_own() {
         }
         assert_eq!(banded(1).align(&a[..20 * AXES], &b, AXES), None);
     }
-    let rows = |options: &str| {
-        succeed(folder, &format!("convert fmkit/glove/raw/user0_jisuanji_0.npy own.npy{options}"))[0]["rows"]
-            .as_u64()
-            .unwrap()
+    let rows = |output: &str| {
+        succeed(folder, &format!("convert fmkit/glove/raw/user0_jisuanji_0.npy {output}"))[0]["rows"].as_u64().unwrap()
     };
-    assert!(rows("") < 307 && rows(" --palm --z-score --resize 256") == 256);
+    assert!(rows("plain.npy") < 307 && rows("resized.npy --palm --z-score --resize 256") == 256);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod bad_input;
 mod convert;
 mod evaluation;
 mod handwriting;
+mod outputs;
 mod real;
 mod simulated;
 

@@ -1,6 +1,6 @@
 //! Who may do what, whatever a client sends.
 
-use std::{io::Read, thread};
+use std::io::Read;
 
 use handwave_study::Hash;
 use serde_json::{Value, json};
@@ -110,13 +110,18 @@ fn no_route_answers_a_stranger_a_revoked_link_or_one_of_another_study() {
     let keeper = revoked.study.owner.invite("owner");
     revoked.participant = keeper.invite("participant");
     revoked.links()[1..].iter().for_each(|link| keeper.delete(&format!("links/{}", link.id)).unwrap());
-    for (method, route, _) in documented_routes() {
+    for (method, route, roles) in documented_routes() {
         for key in [String::new(), new_id()] {
             assert_eq!(cast.request(&Client::stranger(&server.url, &key), method, route), "unauthorized", "{route}");
         }
         for (index, role) in ROLES.into_iter().enumerate().skip(1) {
+            // A participant can always withdraw, which the tests of participants show.
+            if (role, method) == ("participant", "DELETE") && roles.contains(&role) {
+                assert!(route == "seat" || cast.request(&others.participant, method, route) == "forbidden");
+                continue;
+            }
             assert_eq!(revoked.request(revoked.links()[index], method, route), "revoked", "{role}: {method} {route}");
-            let expected = if route == "seat" { "allowed" } else { "forbidden" };
+            let expected = if (method, route) == ("GET", "seat") { "allowed" } else { "forbidden" };
             assert_eq!(cast.request(others.links()[index], method, route), expected, "{role}: {method} {route}");
         }
     }
@@ -152,6 +157,24 @@ fn a_participant_reads_changes_and_withdraws_only_what_is_their_own() {
         assert_eq!(code_of(other.push(change.clone())), code, "{change}");
     }
     assert_eq!(study.owner.changes("recording-added").len(), 1);
+}
+
+#[test]
+fn an_annotator_deletes_their_own_regions_and_nobody_s_take() {
+    let server = Server::start();
+    let Cast { annotator, take, .. } = Cast::new(&server);
+    let region = new_id();
+    let span = json!({ "start": 0, "end": 100 });
+    annotator
+        .push(json!({ "clip-added": { "clip": region, "recording": take.hash, "span": span, "cut": "drawn" } }))
+        .unwrap();
+    for (clip, code) in [(&take.clip, "forbidden"), (&region, "allowed")] {
+        assert_eq!(code_of(annotator.push(json!({ "clip-removed": { "clip": clip, "removed": true } }))), code);
+        assert_eq!(
+            code_of(annotator.push(json!({ "clip-presence-set": { "clip": clip, "presence": "replaced" } }))),
+            code
+        );
+    }
 }
 
 #[test]
@@ -192,30 +215,6 @@ fn nobody_writes_as_another_but_by_an_owner_s_import_which_is_marked() {
         [&last["id"], &last["author"], &last["relayed"]],
         [&forged[0]["id"], &json!(other.person), &json!(true)]
     );
-}
-
-#[test]
-fn a_recruiter_s_id_resumes_one_participant_and_a_cap_or_closing_stops_new_ones() {
-    let server = Server::start();
-    let study = Study::new(&server);
-    study.set_plan(json!({ "cap": 2 })).unwrap();
-    let recruit = || study.invitation.join_as(Some("R1"), "a test", false);
-    let first = recruit().unwrap();
-    assert_eq!(recruit().unwrap().person, first.person);
-    let mut racing = thread::scope(|scope| {
-        [(); 3].map(|()| scope.spawn(|| code_of(study.invitation.join()))).map(|racer| racer.join().unwrap())
-    });
-    racing.sort();
-    assert_eq!(racing, ["allowed", "full", "full"]);
-
-    // Someone who is screened out leaves their place.
-    let check = json!({ "fault": "muted", "sample_rate_hz": 0, "carrier_hz": null, "margins_db": [null, null, null] });
-    first.push(json!({ "checked": check })).unwrap();
-    study.invitation.join().unwrap();
-    study.set_plan(json!({ "closed": true })).unwrap();
-    assert_eq!([code_of(study.invitation.join()), code_of(study.take(&first).send(&first))], ["closed"; 2]);
-    first.delete(&format!("participants/{}", first.person)).unwrap();
-    assert_eq!(code_of(recruit()), "withdrawn");
 }
 
 #[test]

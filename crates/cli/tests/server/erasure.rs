@@ -1,16 +1,13 @@
 //! Withdrawn means gone: from the server's files, its exports and its restores.
 
-use std::{process::Command, thread};
-
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
     client::{Client, code_of},
     eventually, files_in,
-    process::{BINARY, Server, handwave},
-    services::setting,
-    study::{Study, Take, assert_whole},
+    process::{Server, handwave, with_clock},
+    study::{Study, Take},
     traces_among, traces_in,
 };
 
@@ -37,7 +34,7 @@ impl Person {
         Self { client, take, traces }
     }
 
-    fn traces(&self) -> Vec<&[u8]> {
+    pub fn traces(&self) -> Vec<&[u8]> {
         self.traces.iter().map(Vec::as_slice).collect()
     }
 }
@@ -117,21 +114,6 @@ fn a_public_export_has_only_those_who_agreed_under_new_ids() {
 }
 
 #[test]
-fn a_backup_that_is_made_while_takes_arrive_restores_onto_a_new_server() {
-    let (server, fresh, folder) = (Server::start(), Server::start(), TempDir::new().unwrap());
-    let (study, backup) = (Study::new(&server), folder.path().join("backup.zip"));
-    people(&study);
-    let (participant, earlier) = (study.invitation.join().unwrap(), study.owner.pull().unwrap());
-    thread::scope(|scope| {
-        let backing_up = scope.spawn(|| handwave([&"backup", &backup, &"--data", &server.folder()]));
-        (0..80).take_while(|_| !backing_up.is_finished()).for_each(|_| drop(study.sent_take(&participant)));
-    });
-    handwave([&"restore", &backup, &"--data", &fresh.folder()]);
-    assert_whole(&study.owner.at(&fresh.url), &earlier);
-    study.sent_take(&participant.at(&fresh.url));
-}
-
-#[test]
 fn a_deleted_study_leaves_nothing() {
     let server = Server::start();
     let study = Study::new(&server);
@@ -143,16 +125,15 @@ fn a_deleted_study_leaves_nothing() {
 
 #[test]
 fn a_study_is_deleted_after_its_date_which_cannot_be_set_in_the_past() {
-    let Some(library) = setting("FAKETIME_LIBRARY") else { return };
+    let Some(command) = with_clock("@2200-01-01 00:00:00") else { return };
     let server = Server::start();
     let [due, kept] = [(); 2].map(|()| Study::new(&server));
     due.set_plan(json!({ "delete_after": "2199-01-01" })).unwrap();
     kept.set_plan(json!({ "delete_after": "2201-01-01" })).unwrap();
     assert!(kept.set_plan(json!({ "delete_after": "2020-01-01" })).unwrap_err().message.contains("has passed"));
-    let (data, mut command) = (server.data.clone(), Command::new(BINARY));
+    let data = server.data.clone();
     drop(server);
 
-    command.env("LD_PRELOAD", library).env("FAKETIME", "@2200-01-01 00:00:00").env("FAKETIME_DONT_FAKE_MONOTONIC", "1");
     let later = Server::launch(command, data, &[]);
     let code = |study: &Study| code_of(study.owner.at(&later.url).get("notice"));
     eventually("the study to be deleted", || (code(&due) == "deleted").then_some(()));

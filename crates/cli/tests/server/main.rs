@@ -2,10 +2,12 @@
 #![cfg(unix)]
 
 mod access;
+mod backup;
 mod class;
 mod client;
 mod erasure;
 mod faults;
+mod participants;
 mod process;
 mod replicas;
 mod services;

@@ -12,7 +12,7 @@ use std::{
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::client::Client;
+use crate::{client::Client, services::setting};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_handwave");
 
@@ -40,6 +40,23 @@ pub fn succeed(command: &mut Command) -> Value {
     let output = command.arg("--json").output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(output.stdout.split(|&byte| byte == b'\n').next().unwrap()).unwrap()
+}
+
+/// Runs a command that must fail, and returns what it says.
+pub fn refusal(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{command:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// The binary, on a clock that starts at another time, or goes ahead of this one as in `+1h`.
+pub fn with_clock(time: &str) -> Option<Command> {
+    let mut command = Command::new(BINARY);
+    command
+        .env("LD_PRELOAD", setting("FAKETIME_LIBRARY")?)
+        .env("FAKETIME", time)
+        .env("FAKETIME_DONT_FAKE_MONOTONIC", "1");
+    Some(command)
 }
 
 pub fn handwave<const N: usize>(arguments: [&dyn AsRef<OsStr>; N]) -> Value {

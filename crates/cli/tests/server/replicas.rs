@@ -6,13 +6,14 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{
-    client::Reader,
+    client::{Reader, call},
     erasure::{clips, people},
     eventually,
     faults::Traffic,
-    process::{BINARY, Server, handwave, succeed},
+    process::{BINARY, Server, handwave, refusal, succeed},
     services::{Bucket, Postgres},
     study::{Study, assert_whole},
+    traces_in,
 };
 
 struct Stores {
@@ -87,6 +88,26 @@ fn replicas_give_a_reader_every_event_take_a_backup_from_sqlite_and_erase_togeth
         [leaver, stayer].map(|it| stores.bucket.has(&format!("{}/{}", here.study, it.take.hash))),
         [false, true]
     );
+}
+
+#[test]
+fn postgresql_keeps_nothing_of_a_withdrawal_and_a_replica_knows_when_it_cannot_work() {
+    let (Some(mut database), storage) = (Postgres::start(), TempDir::new().unwrap()) else { return };
+    let url = database.url.clone();
+    let server = Server::with(&["--database", &url, "--storage", storage.path().to_str().unwrap()]);
+    let mut without_storage = Command::new(BINARY);
+    without_storage.args(["serve", "--listen", "127.0.0.1:0", "--database", &url, "--data"]).arg(server.folder());
+    assert!(refusal(&mut without_storage).contains("name that place with --storage"));
+
+    let study = Study::new(&server);
+    let (_, leaver, stayer) = people(&study);
+    leaver.client.call("DELETE", "seat", &[]).unwrap();
+    let found = traces_in(&database.stop(), &[leaver.traces(), stayer.traces()].concat());
+    assert!(found.contains(&&b"stayer's age"[..]) && leaver.traces().iter().all(|trace| !found.contains(trace)));
+
+    assert_eq!(call("GET", &format!("{}healthz", server.url), &[], &[]).unwrap().status, 500);
+    // The pool's own limit is the one that takes a minute.
+    assert!(server.log().contains("does not answer") || !server.log().contains("timed out"), "{}", server.log());
 }
 
 #[test]

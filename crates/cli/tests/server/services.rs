@@ -38,7 +38,7 @@ fn free_port() -> u16 {
 pub struct Postgres {
     pub url: String,
     process: Process,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Postgres {
@@ -66,14 +66,22 @@ impl Postgres {
             program("pg_isready").args(["-h", "127.0.0.1", "-p", &port, "-U", "handwave"]).status().unwrap().success()
         };
         eventually("PostgreSQL", || is_ready().then_some(()));
-        Some(Self { url: format!("postgres://handwave@127.0.0.1:{port}/postgres"), process, _folder: folder })
+        Some(Self { url: format!("postgres://handwave@127.0.0.1:{port}/postgres"), process, folder })
+    }
+
+    /// The folder of its tables' files, once it has written them all and stopped.
+    pub fn stop(&mut self) -> PathBuf {
+        self.process.signal("INT");
+        self.folder.path().join("base")
     }
 }
 
 impl Drop for Postgres {
     /// A kill would leave its own processes behind.
     fn drop(&mut self) {
-        self.process.signal("QUIT");
+        if self.process.0.try_wait().unwrap().is_none() {
+            self.process.signal("QUIT");
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     Cause, Depth,
     entry::{Entry, Mark},
     metadata,
-    table::CsvWriter,
+    table::{CsvWriter, is_formula},
 };
 
 fn shown(value: Option<impl ToString>) -> String {
@@ -33,9 +33,9 @@ fn row(path: String, entry: &Entry, mark: &Mark) -> [String; 20] {
         shown(status.map(|it| it.source)),
         shown(status.map(|it| it.state.name())),
         shown(status.and_then(|it| Some(it.spoilt?.name()))),
-        shown(suggestion.map(|(vote, _)| &vote.label)),
-        shown(suggestion.map(|(vote, _)| &vote.name)),
-        shown(suggestion.map(|(_, confidence)| format!("{confidence:.3}"))),
+        shown(suggestion.map(|it| it.label)),
+        shown(suggestion.map(|it| it.model)),
+        shown(suggestion.map(|it| format!("{:.3}", it.confidence))),
         mark.note.clone(),
     ]
 }
@@ -80,9 +80,10 @@ fn without_audio(entries: impl Iterator<Item = Entry>) -> Vec<u8> {
     ];
     let mut table = CsvWriter::new(&header);
     for entry in entries {
+        let path = if is_formula(&entry.file) { format!("./{}", entry.file) } else { entry.file.clone() };
         for mark in &entry.marks {
             let [file, label, participant, sitting, carrier, .., suggestion, by, confidence, note] =
-                row(entry.file.clone(), &entry, mark);
+                row(path.clone(), &entry, mark);
             let [start, end] = [mark.secs.as_ref().map(|it| it.start), mark.secs.as_ref().map(|it| it.end)].map(shown);
             table.row([file, label, participant, sitting, carrier, start, end, suggestion, by, confidence, note]);
         }

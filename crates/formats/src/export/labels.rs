@@ -8,6 +8,7 @@ use super::{Export, name_of};
 use crate::{
     Cause, Depth,
     audacity::{self, Region},
+    edge_impulse,
     entry::Entry,
     label_studio,
 };
@@ -58,8 +59,8 @@ impl Export<'_> {
             let used = entry
                 .marks
                 .iter()
-                .flat_map(|mark| mark.suggestion().map(|(vote, _)| &vote.label).into_iter().chain([&mark.label]));
-            labels.extend(used.filter(|label| !label.is_empty()).cloned());
+                .flat_map(|mark| mark.suggestion().map(|it| it.label).into_iter().chain([&*mark.label]));
+            labels.extend(used.filter(|label| !label.is_empty()).map(String::from));
         }
         tasks.extend(if tasks.is_empty() { b"[]\n" } else { b"\n]\n" });
         self.sink.put("tasks.json", &tasks)?;
@@ -88,9 +89,15 @@ impl Export<'_> {
                     json!({ "type": "label", "label": mark.label })
                 };
                 let mut metadata = json!({ "participant": entry.participant, "original_name": entry.original_name() });
-                if let Some((vote, _)) = mark.suggestion() {
-                    (metadata["suggestion"], metadata["suggested_by"]) =
-                        (vote.label.clone().into(), vote.name.clone().into());
+                if let Some(suggestion) = mark.suggestion() {
+                    metadata["suggestion"] = suggestion.label.into();
+                    metadata["suggested_by"] = suggestion.model.into();
+                }
+                if let Some(recording) = &entry.recording {
+                    let span = mark.span(recording);
+                    metadata["recording"] = recording.hash.to_string().into();
+                    metadata["recording_start"] = format!("{:.6}", recording.secs(span.start)).into();
+                    metadata["recording_end"] = format!("{:.6}", recording.secs(span.end)).into();
                 }
                 files.push((entry.participant.clone(), json!({ "path": path, "label": label, "metadata": metadata })));
                 people.insert(entry.participant.clone());
@@ -104,7 +111,7 @@ impl Export<'_> {
             file
         };
         self.sink.put(
-            "info.labels",
+            edge_impulse::NAME,
             &pretty(&json!({ "version": 1, "files": files.into_iter().map(file).collect::<Vec<_>>() })),
         )
     }

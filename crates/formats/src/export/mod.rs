@@ -19,9 +19,27 @@ use crate::{
     audio::{Decoder, Source, ending},
     entry::{self, Entry, Mark},
     excerpts::Excerpts,
-    names::{Paths, without_ending},
+    folder::Folder,
+    names::{Paths, safe_name, without_ending},
+    table::is_formula,
+    text::read_text,
     write_wav,
 };
+
+/// How the README of every export starts.
+const TITLE: &str = "# Clips from Handwave";
+/// The files of an export that hold neither a recording nor its labels.
+pub(crate) const DESCRIPTIONS: [&str; 9] = [
+    "README.md",
+    "LEFT-OUT.md",
+    "analysis.py",
+    "answers.csv",
+    "config.xml",
+    "dictionary.csv",
+    "features.npz",
+    "labels.csv",
+    "participants.csv",
+];
 
 pub type Audio<'a> = &'a dyn Fn(Hash) -> Result<Box<dyn Source>, Cause>;
 
@@ -80,8 +98,13 @@ impl<'a> Export<'a> {
     }
 
     fn archive(&mut self, study: &Study, events: &mut dyn Iterator<Item = Event>) -> Result<(), Cause> {
+        let (wants_bin, audio) = (self.wanted.deleted, self.audio);
         archive::write_log(events, self.sink)?;
         for recording in study.tapes().map(|tape| &tape.recording) {
+            self.copy(recording, &archive::path_of(recording))?;
+        }
+        // An archive that this study came from may have left these out.
+        for recording in study.bin().map(|tape| &tape.recording).filter(|it| wants_bin && audio(it.hash).is_ok()) {
             self.copy(recording, &archive::path_of(recording))?;
         }
         for media in study
@@ -158,21 +181,38 @@ impl<'a> Export<'a> {
 
 /// With its slash. The table, not the path, holds the exact label.
 pub fn label_folder(label: &str) -> String {
-    if label.is_empty() { "unlabelled/".into() } else { format!("{}/", crate::names::safe_name(label)) }
+    let folder = format!("{}/", if label.is_empty() { "unlabelled".into() } else { safe_name(label) });
+    // Or the table would have to write its paths with an apostrophe.
+    if is_formula(&folder) { format!("_{folder}") } else { folder }
+}
+
+/// What an export calls a recording, without the ending.
+pub(crate) fn stem_of(recording: &Recording) -> String {
+    match &recording.origin {
+        Origin::File(name) => without_ending(name).into(),
+        _ => format!("{}-{:.10}", recording.name(), recording.hash),
+    }
 }
 
 /// What to call an entry's audio, and its ending.
 fn name_of(entry: &Entry) -> (String, String) {
     match &entry.recording {
-        Some(recording) if !matches!(recording.origin, Origin::File(_)) => {
-            (format!("{}-{:.10}", recording.name(), recording.hash), ending(recording.name()))
-        }
-        _ => (without_ending(entry.original_name()).into(), ending(entry.original_name())),
+        Some(recording) => (stem_of(recording), ending(recording.name())),
+        None => (without_ending(entry.original_name()).into(), ending(entry.original_name())),
     }
 }
 
-fn readme(format: Format, study: &Study, basis: Basis) -> String {
-    let layout = match format {
+/// The format that an export was written in; `None` for a folder that is none.
+pub fn format_of(folder: &dyn Folder) -> Option<Format> {
+    if archive::find(folder).is_some() {
+        return Some(Format::Study);
+    }
+    let readme = read_text(folder.open("README.md").ok()?).ok()?;
+    Format::ALL.into_iter().find(|&format| readme.starts_with(&format!("{TITLE}\n\n{}", layout(format))))
+}
+
+fn layout(format: Format) -> &'static str {
+    match format {
         Format::Audiofolder => {
             "`metadata.csv` lists the clips, `dictionary.csv` explains every table, and `analysis.py` is a start with pandas."
         }
@@ -184,14 +224,18 @@ fn readme(format: Format, study: &Study, basis: Basis) -> String {
              Label Studio serve local files, with this folder as their root."
         }
         Format::EdgeImpulse | Format::Study => "Upload this folder to Edge Impulse, which reads `info.labels`.",
-    };
+    }
+}
+
+fn readme(format: Format, study: &Study, basis: Basis) -> String {
+    let layout = layout(format);
     let licence = study
         .plan
         .as_ref()
         .filter(|plan| !plan.licence.is_empty())
         .map(|plan| format!("\nLicence: {}\n", plan.licence));
     format!(
-        "# Clips from Handwave\n\n{layout}\n\nThe labels are {}. A model's suggestion is never among them until a person has \
+        "{TITLE}\n\n{layout}\n\nThe labels are {}. A model's suggestion is never among them until a person has \
          accepted it, and neither is the label of a practice take or a spoilt one. `_background` marks a clip with nothing in it.\n{}",
         study.describe(basis),
         licence.unwrap_or_default(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use handwave_study::{Basis, How, Layer, Study, plan::completion_code};
+use handwave_study::{Basis, Layer, Study, plan::completion_code};
 
 use super::Export;
 use crate::{Cause, entry, metadata, table::CsvWriter};
@@ -37,10 +37,13 @@ pub(super) const CLIPS: Layout = Layout {
         ("recording_end", "Where it ends, in seconds"),
         CLIP,
         ("recording", "The SHA-256 of the recording. Keep its clips on one side of a split"),
-        ("label_source", "Whose label it is: review, annotators, annotator, imported or prompt"),
+        (
+            "label_source",
+            "Whose label it is: review, annotators, annotator, imported, prompt, or suggestion accepted in bulk",
+        ),
         ("state", "unlabelled, labelled, nothing here, unusable, needs review or accepted"),
         ("spoilt", "Why a take is kept out of training: practice, redone, clipping, dropout or no motion"),
-        ("suggestion", "A model's label, which no person gave"),
+        ("suggestion", "A model's label: the one that an annotator accepted, or else the one on offer"),
         ("suggested_by", "That model"),
         ("confidence", "How sure it is, from 0 to 1"),
         ("note", "The annotators' notes"),
@@ -56,10 +59,11 @@ const LABELS: Layout = Layout {
         ("label", "Theirs; empty if they call the clip unusable"),
         (
             "how",
-            "unaided, accepted or corrected (another label was in view), bulk, given (by a prompt or a file) or suggested",
+            "unaided, accepted or corrected (another label was in view), bulk, accepted in bulk, given (by a prompt or a file) or suggested",
         ),
-        ("confidence", "A model's, from 0 to 1"),
+        ("confidence", "That of the model which suggested it, from 0 to 1"),
         ("relayed", "Whether it reached the server in a file that the owner imported"),
+        ("suggested_by", "That model"),
     ],
 };
 
@@ -127,9 +131,10 @@ fn labels(study: &Study) -> Vec<u8> {
                 Layer::Imported(_) => "imported",
                 Layer::Model(_) => "model",
             };
-            let confidence =
-                if let How::Suggested(confidence) = vote.how { format!("{confidence:.3}") } else { String::new() };
-            table.row([&clip, layer, &vote.name, &vote.label, vote.how.name(), &confidence, &vote.relayed.to_string()]);
+            let (confidence, model) =
+                vote.suggestion().map(|it| (format!("{:.3}", it.confidence), it.model)).unwrap_or_default();
+            let relayed = vote.relayed.to_string();
+            table.row([&clip, layer, &vote.name, &vote.label, vote.how.name(), &confidence, &relayed, model]);
         }
     }
     table.finish()
@@ -147,8 +152,7 @@ fn participants(study: &Study, basis: Basis) -> Vec<u8> {
     let mut table = PARTICIPANTS.writer();
     for (name, (clips, labelled, secs)) in people {
         let joined = name.parse().ok().and_then(|id: handwave_study::Id| study.participants.get(&id)).map(|it| {
-            let check =
-                it.check.as_ref().map_or("", |check| if check.fault.is_empty() { "passed" } else { &check.fault });
+            let check = it.check.as_ref().map_or("", |_| it.fault().unwrap_or("passed"));
             let code = if it.finished { completion_code(&name) } else { String::new() };
             [
                 it.device.clone(),

@@ -44,8 +44,7 @@ pub async fn pull(
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
     let since = since.map_err(Failure::malformed)?;
-    let Page { epoch, bytes, next, last } =
-        hub.read(link.seat.study).await?.page(&link.seat, &since.epoch, since.after)?;
+    let Page { epoch, bytes, next, last } = hub.read(link.seat.study).await?.page(&link, &since.epoch, since.after)?;
     if !is_log(&headers, header::ACCEPT) {
         let events = log::decode(&bytes).collect::<Result<Vec<_>, _>>()?;
         return Ok(Json(json!({ "epoch": epoch, "next": next, "last": last, "events": events })).into_response());

@@ -20,7 +20,7 @@ use handwave_formats::{
 };
 use handwave_study::{
     Change, Event, Study,
-    api::{Format, Wanted},
+    api::{ExportRequest, Format},
     log,
     plan::Plan,
 };
@@ -29,17 +29,17 @@ use tokio_util::io::{ReaderStream, SyncIoBridge};
 
 use super::{
     Shared,
-    request::{Caller, Sent},
+    request::{Bounded, Caller},
 };
 use crate::{Failure, new_id, objects::key};
 
 const PIECE_BYTES: usize = 1 << 18;
+/// Room for a suggestion for every clip that a page can compare.
+const MAX_REQUEST_BYTES: u64 = 4 << 20;
 
-pub async fn export(
-    State(hub): Shared,
-    Extension(link): Caller,
-    Sent(wanted): Sent<Wanted>,
-) -> Result<Response, Failure> {
+pub async fn export(State(hub): Shared, Extension(link): Caller, body: Body) -> Result<Response, Failure> {
+    let request = Bounded::new(body, MAX_REQUEST_BYTES)?.all().await?;
+    let ExportRequest { wanted, suggestions } = serde_json::from_slice(&request).map_err(Failure::malformed)?;
     if wanted.public && matches!(wanted.labels, handwave_study::Basis::Annotator(_)) {
         return Err(Failure::malformed("a public export names no annotator; choose other labels"));
     }
@@ -54,6 +54,9 @@ pub async fn export(
     let ((writer, reader), runtime) = (tokio::io::duplex(2 * PIECE_BYTES), Handle::current());
     let writing = tokio::task::spawn_blocking(move || {
         let _turn = turn;
+        if wanted.format != Format::Study && !suggestions.is_empty() {
+            Arc::make_mut(&mut study).add_live_suggestions(&suggestions);
+        }
         if wanted.public {
             let plan = study.plan.as_ref().map(|plan| Plan {
                 name: plan.name.clone(),

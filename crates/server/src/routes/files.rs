@@ -40,7 +40,7 @@ pub async fn get(State(hub): Shared, Extension(link): Caller, Last(hash): Last<H
         is_prompt
             || study.tape(hash).is_some_and(|tape| match link.seat.role {
                 Role::Owner | Role::Annotator | Role::Viewer => true,
-                _ => tape.author == link.seat.person,
+                _ => tape.author == link.seat.person && tape.link == study.later_link(link.id),
             })
     };
     if !may {

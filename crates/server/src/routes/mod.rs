@@ -7,9 +7,10 @@ mod files;
 mod model;
 mod people;
 mod request;
+mod status;
 mod studies;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
@@ -25,6 +26,9 @@ use url::Url;
 use crate::{Failure, Hub};
 
 type Shared = State<Arc<Hub>>;
+
+/// The pools and the bucket's client would keep trying for far longer than whoever asks.
+const HEALTH_PATIENCE: Duration = Duration::from_secs(2);
 
 const ANYONE: &[Role] = &[Admin, Owner, Annotator, Viewer, Invitation, Participant];
 const IN_THE_STUDY: &[Role] = &[Owner, Annotator, Viewer, Invitation, Participant];
@@ -49,10 +53,12 @@ pub fn all(hub: Arc<Hub>, public_url: Option<Url>) -> Router {
     #[rustfmt::skip]
     let Table(routes, hub) = Table(Router::new(), hub)
         .add(M::GET,    "seat",                                 ANYONE,                                   people::seat)
+        .add(M::DELETE, "seat",                                 &[Participant],                           people::leave)
         .add(M::GET,    "studies",                              &[Admin],                                 studies::list)
         .add(M::POST,   "studies",                              &[Admin],                                 studies::create)
         .add(M::DELETE, "studies/{study}",                      &[Admin, Owner],                          studies::delete)
-        .add(M::GET,    "studies/{study}/notice",               IN_THE_STUDY,                             people::notice)
+        .add(M::GET,    "studies/{study}/notice",               IN_THE_STUDY,                             status::notice)
+        .add(M::GET,    "studies/{study}/status",               IN_THE_STUDY,                             status::status)
         .add(M::GET,    "studies/{study}/events",               &[Owner, Annotator, Viewer, Participant], events::pull)
         .add(M::POST,   "studies/{study}/events",               &[Owner, Annotator, Participant],         events::push)
         .add(M::POST,   "studies/{study}/import",               &[Owner],                                 events::import)
@@ -78,7 +84,12 @@ pub fn all(hub: Arc<Hub>, public_url: Option<Url>) -> Router {
 }
 
 async fn health(State(hub): Shared) -> Result<Json<Value>, Failure> {
-    sqlx::query("SELECT id FROM studies LIMIT 1").fetch_optional(&hub.database.reading).await?;
-    hub.objects.check().await?;
+    let database = async {
+        let asking = sqlx::query("SELECT id FROM studies LIMIT 1").fetch_optional(&hub.database.reading);
+        Ok(asking.await.map(drop)?)
+    };
+    let checks = futures::future::try_join(database, hub.objects.check());
+    let silent = |_| Failure::Internal("the database or the storage does not answer".into());
+    tokio::time::timeout(HEALTH_PATIENCE, checks).await.map_err(silent)??;
     Ok(Json(json!({ "status": "ok" })))
 }

@@ -39,7 +39,7 @@ pub async fn put(
     // The server cannot know whose takes it learnt from, so it counts everyone who has sent any.
     let study = &locked.journal().study;
     let people: std::collections::BTreeSet<_> =
-        study.tapes().map(|tape| tape.author).filter(|it| study.participants.contains_key(it)).collect();
+        study.all_tapes().map(|tape| tape.author).filter(|it| study.participants.contains_key(it)).collect();
     let people = people.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     sqlx::query("DELETE FROM models WHERE study = $1")
         .bind(locked.id.to_string())

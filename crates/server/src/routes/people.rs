@@ -2,12 +2,11 @@
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use handwave_study::{
-    Change, Event, Id, Study,
+    Change, Event, Id,
     access::Role,
-    api::{Joining, Link, NewLink, Notice, Seat, SharedModel},
+    api::{Joining, Link, NewLink, Seat},
     plan::{completion_code, screened_out_code},
 };
-use sqlx::AnyConnection;
 
 use super::{
     Shared,
@@ -15,42 +14,17 @@ use super::{
 };
 use crate::{
     Failure,
-    journal::digest,
     links::{KEY_BYTES, Row},
     new_id,
+    places::is_full,
 };
 
-/// For a study that has no cap of its own.
-const MAX_PARTICIPANTS: u32 = 100_000;
 const MAX_NAME_LETTERS: usize = 200;
 /// What a new link counts against its invitation's quota.
 const LINK_WEIGHT: i64 = 100_000;
 
 pub async fn seat(Extension(link): Caller) -> Json<Seat> {
     Json(link.seat)
-}
-
-/// Those whose device failed the sound check do not count.
-async fn is_full(connection: &mut AnyConnection, id: Id, study: &Study) -> Result<bool, Failure> {
-    let cap = study.plan.as_ref().map(|plan| plan.cap).filter(|&cap| cap > 0).unwrap_or(MAX_PARTICIPANTS);
-    let count = sqlx::query_scalar::<_, i64>(
-        "SELECT COUNT(DISTINCT person) FROM links WHERE study = $1 AND role = 'participant' AND ended = ''",
-    );
-    let screened_out =
-        study.participants.values().filter(|it| it.check.as_ref().is_some_and(|check| !check.fault.is_empty())).count();
-    Ok(count.bind(id.to_string()).fetch_one(connection).await? - screened_out as i64 >= cap.into())
-}
-
-pub async fn notice(State(hub): Shared, Extension(link): Caller) -> Result<Json<Notice>, Failure> {
-    let (id, journal) = (link.seat.study, hub.read(link.seat.study).await?);
-    let mut connection = hub.database.reading.acquire().await?;
-    let full = link.seat.role == Role::Invitation && is_full(&mut connection, id, &journal.study).await?;
-    let model =
-        sqlx::query_as::<_, (String, String, i64)>("SELECT version, name, tainted FROM models WHERE study = $1")
-            .bind(id.to_string());
-    let model = model.fetch_optional(&mut *connection).await?.filter(|_| link.seat.role != Role::Invitation);
-    let model = model.map(|(version, name, tainted)| SharedModel { version, name, tainted: tainted != 0 });
-    Ok(Json(Notice { study: id, plan: journal.study.plan.as_deref().cloned().unwrap_or_default(), full, model }))
 }
 
 /// Those that were handed out, without the ones that participants got for an invitation.
@@ -89,7 +63,9 @@ pub async fn invite(
     let (link, key) =
         Row::new(Seat { person: person.or(first_owner).unwrap_or_else(new_id), role, study: locked.id, name }, None);
     link.insert(&mut locked.transaction).await?;
-    if matches!(role, Role::Owner | Role::Annotator) && first_owner.is_none() && !link.seat.name.is_empty() {
+    let is_named = locked.journal().study.names.get(&link.seat.person) == Some(&link.seat.name);
+    if matches!(role, Role::Owner | Role::Annotator) && first_owner.is_none() && !link.seat.name.is_empty() && !is_named
+    {
         locked.append(Event::new(
             new_id(),
             caller.seat.person,
@@ -144,9 +120,11 @@ pub async fn join(
         .bind(locked.id.to_string())
         .bind(person.to_string());
     let study = locked.journal().study.clone();
-    match known.fetch_optional(&mut *locked.transaction).await? {
-        _ if locked.journal().tombstones.contains(&digest(person)) => return Err(Failure::Withdrawn),
-        Some(_) => {}
+    let known =
+        known.fetch_optional(&mut *locked.transaction).await?.map(drop).or(study.participants.get(&person).map(drop));
+    match known {
+        _ if locked.journal().tombstones.has(person) => return Err(Failure::Withdrawn),
+        Some(()) => {}
         None if joining.resume => return Err(Failure::NotFound("participant")),
         None if study.plan.as_ref().is_some_and(|plan| plan.closed) => return Err(Failure::Closed),
         None if is_full(&mut locked.transaction, locked.id, &study).await? => return Err(Failure::Full),
@@ -163,20 +141,30 @@ pub async fn join(
     let link = Row { parent: Some(invitation.id), ..link };
     link.insert(&mut locked.transaction).await?;
     drop(study);
+    match known {
+        Some(()) => locked.append(Event::new(new_id(), person, Change::Continued { link: link.id })),
+        None => locked.hold_place(person, false).await?,
+    }
     locked.commit().await.map(|()| Json(link.seat))
+}
+
+/// Withdraws what came through the caller's own link.
+pub async fn leave(State(hub): Shared, Extension(link): Caller) -> Result<StatusCode, Failure> {
+    tokio::spawn(async move { hub.withdraw_link(&link).await }).await?.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// The owner names a participant by their id or their code; a participant can only name themself.
 pub async fn withdraw(
     State(hub): Shared,
-    Extension(Row { seat, .. }): Caller,
+    Extension(link): Caller,
     Last(who): Last<String>,
 ) -> Result<StatusCode, Failure> {
-    if seat.role == Role::Participant && who != seat.person.to_string() {
-        return Err(Failure::Forbidden);
+    if link.seat.role == Role::Participant {
+        let is_self = who == link.seat.person.to_string();
+        return if is_self { leave(State(hub), Extension(link)).await } else { Err(Failure::Forbidden) };
     }
     let code = who.trim().to_uppercase();
     let is_meant =
         move |person: &str| person == who || completion_code(person) == code || screened_out_code(person) == code;
-    tokio::spawn(async move { hub.withdraw(seat.study, is_meant).await }).await?.map(|()| StatusCode::NO_CONTENT)
+    tokio::spawn(async move { hub.withdraw(link.seat.study, is_meant).await }).await?.map(|()| StatusCode::NO_CONTENT)
 }

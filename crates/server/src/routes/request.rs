@@ -6,13 +6,13 @@ use axum::{
     Extension,
     body::{Body, BodyDataStream, HttpBody},
     extract::{FromRequest, FromRequestParts, RawPathParams, Request, State},
-    http::{header, request::Parts},
+    http::{Method, header, request::Parts},
     middleware::Next,
     response::Response,
 };
 use bytes::Bytes;
 use futures::StreamExt;
-use handwave_study::access::Role;
+use handwave_study::{Id, access::Role};
 use serde::de::DeserializeOwned;
 
 use crate::{Failure, Hub, links::Row};
@@ -61,7 +61,13 @@ async fn caller(hub: &Hub, roles: &[Role], parts: &mut Parts) -> Result<Row, Fai
         .to_owned();
     let link = Row::of_key(&mut *hub.database.reading.acquire().await?, &key).await?;
     let mut link = link.ok_or(Failure::Unauthorized)?;
-    link.check()?;
+    // All that a participant can delete is what they gave, and that right outlasts their link.
+    let withdraws =
+        parts.method == Method::DELETE && link.seat.role == Role::Participant && roles.contains(&Role::Participant);
+    match link.check() {
+        Err(Failure::Revoked) if withdraws && link.seat.person != Id::default() => {}
+        checked => checked?,
+    }
     hub.rates.check(&link)?;
     let study =
         path.map_err(Failure::malformed)?.iter().find(|(name, _)| *name == "study").map(|(_, study)| study.parse());

@@ -4,7 +4,7 @@ use crate::{ANN, BOB, Desk, new_id};
 
 /// The study as Ann's link gets it.
 fn pulled(desk: &Desk) -> Study {
-    desk.log.iter().filter_map(|event| desk.study.redact(Role::Annotator, ANN, event.clone())).collect()
+    desk.log.iter().filter_map(|event| desk.study.redact(ANN, event.clone())).collect()
 }
 
 #[test]

@@ -43,9 +43,11 @@ fn a_study_counts_only_unaided_labels_and_each_annotators_own_regions() {
     }
     let recording = desk.clip(0).recording;
     for (author, span) in [(ANN, 0..300), (ANN, 200..400), (BOB, 100..500)] {
-        desk.act(author, |draft| _ = draft.cut(recording, span, Cut::Drawn, String::new()));
+        desk.act(author, |draft| _ = draft.draw(recording, span));
     }
-    let Agreement { pairs, alpha, clips } = Agreement::of(&desk.study);
+    let Agreement { pairs, alpha, clips } = Agreement::unaided(&desk.study);
     assert_eq!((clips, alpha, pairs.len(), pairs[0].clips, pairs[0].kappa), (2, Some(1.0), 1, 2, Some(1.0)));
     assert!(close(pairs[0].region_overlap, 0.6));
+    let overall = Agreement::overall(&desk.study);
+    assert_eq!((overall.clips, overall.pairs[0].agreed), (4, 2));
 }

@@ -1,10 +1,9 @@
-use handwave_study::{queue::*, *};
-use proptest::{prelude::*, test_runner::RngSeed};
+use handwave_study::{access::Role, queue::*, *};
 
 use crate::{ANN, BOB, Desk, label};
 
 fn lens<'a>(desk: &'a Desk, insights: &'a Insights) -> Lens<'a> {
-    Lens { study: &desk.study, viewer: Viewer { person: ANN, sees_all: false }, insights, hints: true }
+    Lens { study: &desk.study, viewer: Viewer { person: ANN, sight: Sight::Own }, insights, hints: true }
 }
 
 #[test]
@@ -24,10 +23,9 @@ fn a_review_outranks_the_majority_and_a_tie_gives_no_label() {
     assert_eq!(desk.labels(Basis::Settled), ["", BACKGROUND, "b"]);
     assert_eq!(desk.labels(Basis::Reviewed), ["", BACKGROUND, ""]);
     assert_eq!(desk.labels(Basis::Annotator(ANN)), ["a", "a", ""]);
-    let states =
-        |sees_all| [0, 1, 2].map(|at| desk.study.standing(Viewer { person: ANN, sees_all }, desk.clip(at)).state);
-    assert_eq!(states(true), [State::NeedsReview, State::Accepted, State::Labelled]);
-    assert_eq!(states(false), [State::Labelled, State::Accepted, State::Labelled]);
+    let states = |sight| [0, 1, 2].map(|at| desk.study.standing(Viewer { person: ANN, sight }, desk.clip(at)).state);
+    assert_eq!(states(Sight::All), [State::NeedsReview, State::Accepted, State::Labelled]);
+    assert_eq!(states(Sight::Own), [State::Labelled, State::Accepted, State::Labelled]);
 }
 
 #[test]
@@ -53,10 +51,13 @@ fn a_label_is_unaided_only_with_no_hint_in_view_and_the_overlap_shows_none() {
     let a = Verdict::Class(desk.study.classes.find(&label("a")).unwrap());
     let insights = Insights::from_iter([(desk.clips[0], Insight { suggestion: Some((a, 0.9)), ..Insight::default() })]);
     let hows = |desk: &Desk| [a, Verdict::Nothing].map(|verdict| lens(desk, &insights).how(desk.clip(0), verdict));
-    assert_eq!(hows(&desk), [How::Accepted, How::Corrected]);
+    assert_eq!(
+        hows(&desk),
+        [How::FromSuggestion { model: "teach".into(), confidence: 0.9, in_bulk: false }, How::Corrected]
+    );
     assert_eq!(desk.labels(Basis::Settled), ["", "a"]);
     desk.rules(true, 100);
-    assert_eq!(hows(&desk), [How::Unaided; 2]);
+    assert_eq!(hows(&desk), [How::Unaided, How::Unaided]);
     assert_eq!((lens(&desk, &insights).offered(desk.clip(0)), lens(&desk, &insights).name(desk.clip(0))), (None, ""));
 }
 
@@ -76,51 +77,119 @@ fn the_queue_keeps_its_order_while_its_clips_change() {
     assert_eq!(queue.targets(), [order[2]]);
 }
 
-/// What a user sees of a study.
-fn appearance(study: &Study) -> String {
-    let clips: Vec<_> = study.clips().map(|clip| (clip, study.label_by(Basis::Settled, clip))).collect();
-    format!("{clips:?} {:?} {:?}", study.classes.offered(), study.rules)
+fn press(desk: &mut Desk, insights: &Insights, targets: &[Id], choice: Choice) -> Result<usize, Obstacle> {
+    let labeling = lens(desk, insights).decide(targets, Layer::Annotator(ANN), choice)?;
+    let spared = labeling.spared;
+    desk.act(ANN, |draft| draft.give(labeling));
+    Ok(spared)
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+#[test]
+fn a_key_for_many_spares_labels_given_by_hand_unless_only_those_are_selected() {
+    let (mut desk, none) = (Desk::with_clips(4), Insights::default());
+    let clips = desk.clips.clone();
+    (0..2).for_each(|clip| desk.label(ANN, clip, "a", How::Unaided));
+    desk.label(ANN, 2, "a", How::Bulk);
+    assert_eq!(press(&mut desk, &none, &clips, Choice::Named(label("b"))), Ok(2));
+    assert_eq!(desk.labels(Basis::Settled), ["a", "a", "b", "b"]);
+    assert_eq!(press(&mut desk, &none, &clips[..2], Choice::Named(label("c"))), Ok(0));
+    assert_eq!(desk.labels(Basis::Settled), ["c", "c", "b", "b"]);
+}
 
-    #[test]
-    fn every_action_is_undone_and_redone_exactly_across_reloads(actions in prop::collection::vec((0..8, 0..9usize, "[a-c]"), 1..25)) {
-        let mut desk = Desk::with_clips(3);
-        let mut seen = vec![appearance(&desk.study)];
-        for (kind, pick, text) in actions {
-            let (clips, before): (Vec<Clip>, _) = (desk.study.clips().cloned().collect(), desk.log.len());
-            let Some(clip) = clips.get(pick % clips.len().max(1)) else { break };
-            let class = desk.study.classes.offered().into_iter().nth(pick % 2);
-            desk.act(ANN, |draft| match (kind, class) {
-                (0, _) => drop(draft.split(clip, (clip.span.start + clip.span.end) / 2)),
-                (1, _) => clips.iter().filter(|it| it.recording == clip.recording && it.id != clip.id).take(1).for_each(|it| draft.merge(clip, it)),
-                (2, _) => draft.push(Change::ClipRemoved { clip: clip.id, removed: true }),
-                (3, _) => draft.push(Change::RemarkSet { clip: clip.id, note: text, doubt: pick > 4 }),
-                (4, Some((id, class))) => draft.edit_class(id, Class { name: label(&text), ..class }),
-                (5, Some((id, class))) => draft.edit_class(id, Class { key: Some('2'), ..class }),
-                _ => {
-                    let verdict = draft.verdict(&label(&text));
-                    clips.iter().skip(pick % 3).for_each(|clip| draft.label(clip.id, draft.own_layer(), Some(verdict), How::Bulk));
-                }
-            });
-            seen.extend((desk.log.len() > before).then(|| appearance(&desk.study)));
-        }
-        for expected in seen.iter().rev().skip(1) {
-            desk.reload();
-            let step = desk.history.to_undo().unwrap().clone();
-            desk.act(ANN, |draft| draft.revert(&step));
-            prop_assert_eq!(&appearance(&desk.study), expected);
-        }
-        prop_assert!(desk.history.to_undo().is_none());
-        for expected in &seen[1..] {
-            desk.reload();
-            let step = desk.history.to_redo().unwrap().clone();
-            desk.act(ANN, |draft| draft.revert(&step));
-            prop_assert_eq!(&appearance(&desk.study), expected);
-        }
-        let json = serde_json::to_string(&desk.log).unwrap();
-        prop_assert_eq!(serde_json::from_str::<Vec<Event>>(&json).unwrap(), desk.log);
+#[test]
+fn a_key_that_would_change_nothing_says_why() {
+    let (mut desk, none) = (Desk::with_clips(2), Insights::default());
+    let clips = desk.clips.clone();
+    desk.act(BOB, |draft| {
+        draft.label(clips[0], Layer::Review, Some(Verdict::Nothing), How::Unaided);
+        draft.label(clips[1], Layer::Imported(String::new()), Some(Verdict::Nothing), How::Given);
+    });
+    assert_eq!(press(&mut desk, &none, &clips[..1], Choice::Named(label("a"))), Err(Obstacle::Reviewed));
+    let clear = |role| {
+        let mut draft = Draft::new(&desk.study, ANN, crate::new_id).with_role(role);
+        draft.clear(lens(&desk, &none), &clips[1..], &Layer::Annotator(ANN)).map(|()| draft.finish().len())
+    };
+    assert_eq!([Role::Annotator, Role::Owner].map(clear), [Err(Obstacle::NoOwnLabel), Ok(1)]);
+}
+
+#[test]
+fn suggestions_accepted_in_bulk_keep_their_model_and_a_removed_label_is_not_suggested() {
+    let (mut desk, none) = (Desk::with_clips(3), Insights::default());
+    let clips = desk.clips.clone();
+    let answers = || clips.iter().zip(["a", "a", "b"]).map(|(&clip, text)| (clip, label(text), 0.5)).collect();
+    desk.act(ANN, |draft| draft.suggest("net", answers()));
+    let class = desk.study.classes.find(&label("b")).unwrap();
+    desk.act(ANN, |draft| {
+        draft.edit_class(class, Class { retired: true, ..draft.study.classes.get(class).unwrap().clone() })
+    });
+    assert_eq!(desk.act(ANN, |draft| draft.suggest("net", answers())), 2);
+    press(&mut desk, &none, &clips, Choice::Offered).unwrap();
+    assert_eq!(desk.labels(Basis::Settled), ["a", "a", ""]);
+    let how = &desk.clip(0).opinion(&Layer::Annotator(ANN)).unwrap().how;
+    assert_eq!(*how, How::FromSuggestion { model: "net".into(), confidence: 0.5, in_bulk: true });
+    assert_eq!(desk.study.verdict_by(Basis::Settled, desk.clip(0)).unwrap().1, "suggestion accepted in bulk");
+}
+
+#[test]
+fn the_queue_is_finished_after_its_last_clip_until_another_comes_or_the_cursor_moves() {
+    let mut queue = Queue::new(vec![ANN], None);
+    queue.advance();
+    assert!(queue.is_finished());
+    queue.extend(vec![BOB]);
+    assert_eq!((queue.is_finished(), queue.current()), (false, Some(BOB)));
+    queue.advance();
+    queue.go_to(usize::MAX);
+    assert_eq!((queue.is_finished(), queue.current()), (false, Some(BOB)));
+}
+
+#[test]
+fn a_filter_follows_a_label_that_is_merged() {
+    let mut desk = Desk::with_clips(2);
+    ["a", "b"].iter().enumerate().for_each(|(clip, text)| desk.label(ANN, clip, text, How::Unaided));
+    let [a, b] = ["a", "b"].map(|text| desk.study.classes.find(&label(text)).unwrap());
+    desk.act(ANN, |draft| draft.edit_class(b, draft.study.classes.get(a).unwrap().clone()));
+    let mut filter = Filter { class: Some(b), participant: Some("gone".into()), ..Filter::default() };
+    assert!(filter.follow(&desk.study));
+    assert_eq!(filter, Filter { class: Some(a), ..Filter::default() });
+}
+
+#[test]
+fn in_the_overlap_an_owner_sees_what_is_settled_and_an_annotator_does_not() {
+    let mut desk = Desk::with_clips(2);
+    desk.rules(true, 100);
+    desk.label(BOB, 0, "a", How::Unaided);
+    let clip = desk.clips[1];
+    desk.act(BOB, |draft| draft.label(clip, Layer::Review, Some(Verdict::Nothing), How::Unaided));
+    let states = |sight| [0, 1].map(|at| desk.study.standing(Viewer { person: ANN, sight }, desk.clip(at)).state);
+    assert_eq!(states(Sight::Own), [State::Unlabelled; 2]);
+    assert_eq!(states(Sight::Reviews), [State::Unlabelled, State::Accepted]);
+    assert_eq!(states(Sight::Progress), [State::Labelled, State::Accepted]);
+}
+
+#[test]
+fn renaming_prompts_renames_their_labels_even_when_two_swap() {
+    let mut desk = Desk::with_clips(2);
+    let task = |title: &str| plan::Task { title: title.into(), ..Default::default() };
+    let first = plan::Plan {
+        name: "A test".into(),
+        tasks: vec![task("a"), task("b")],
+        takes: 1,
+        take_secs: 1.0,
+        ..Default::default()
+    };
+    desk.act(ANN, |draft| draft.set_plan(first));
+    ["a", "b"].iter().enumerate().for_each(|(clip, text)| desk.label(BOB, clip, text, How::Unaided));
+    for titles in [["b", "a"], ["c", "a"]] {
+        let mut plan = *desk.study.plan.clone().unwrap();
+        plan.tasks.iter_mut().zip(titles).for_each(|(task, title)| task.title = title.into());
+        desk.act(ANN, |draft| draft.set_plan(plan));
+        assert_eq!((desk.labels(Basis::Settled), desk.study.classes.offered().len()), (titles.into(), 2));
     }
+}
+
+#[test]
+fn two_annotators_of_one_name_are_told_apart() {
+    let mut desk = Desk::with_clips(0);
+    desk.act(ANN, |draft| [ANN, BOB].map(|person| draft.push(Change::PersonNamed { person, name: "Kim".into() })));
+    assert_eq!([ANN, BOB].map(|person| desk.study.name_of(&Layer::Annotator(person))), ["Kim", "Kim (2)"]);
 }

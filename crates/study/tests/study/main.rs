@@ -1,7 +1,10 @@
 mod access;
 mod agreement;
 mod coach;
+mod deleting;
 mod labeling;
+mod merging;
+mod regions;
 mod run;
 mod turns;
 
@@ -35,6 +38,7 @@ fn recording(number: usize) -> Recording {
 }
 
 /// A study with its log, as Ann's browser holds it.
+#[derive(Clone)]
 struct Desk {
     study: Study,
     history: History,
@@ -48,21 +52,52 @@ impl Desk {
         desk.act(BOB, |draft| {
             for recording in (0..count).map(recording) {
                 let clips = vec![FoundClip { span: 0..recording.frames, ..FoundClip::default() }];
-                draft.adopt(Found { recording, participant: "p1".into(), sitting: String::new(), clips });
+                draft.import(vec![Found { recording, participant: "p1".into(), sitting: String::new(), clips }]);
             }
         });
         desk.clips = desk.study.clips().map(|clip| clip.id).collect();
         desk
     }
 
-    fn act(&mut self, author: Id, edit: impl FnOnce(&mut Draft<'_>)) {
+    fn act<T>(&mut self, author: Id, edit: impl FnOnce(&mut Draft<'_>) -> T) -> T {
         let mut draft = Draft::new(&self.study, author, new_id);
-        edit(&mut draft);
-        for event in draft.finish() {
+        let result = edit(&mut draft);
+        self.store(draft.finish());
+        result
+    }
+
+    fn store(&mut self, events: Vec<Event>) {
+        for event in events {
             assert_eq!(self.study.admit(&event), Ok(()), "{event:?}");
             self.log.push(event.clone());
             self.history.apply(&mut self.study, event);
         }
+    }
+
+    fn undo(&mut self) {
+        let step = self.history.to_undo().unwrap().clone();
+        self.act(ANN, |draft| draft.revert(&step));
+    }
+
+    /// Ann's.
+    fn empty_bin(&mut self) {
+        let bin: Vec<Hash> = self.study.bin().map(|tape| tape.recording.hash).collect();
+        let erasing::Erasure { dropped, added } = erasing::Erasure::of(&self.log, &bin, ANN, new_id);
+        self.log.retain(|event| !dropped.contains(&event.id));
+        self.log.extend(added);
+        self.reload();
+    }
+
+    /// Adds a recording that has no clips.
+    fn import_long(&mut self, number: usize) -> Hash {
+        let found = Found {
+            recording: recording(number),
+            participant: String::new(),
+            sitting: String::new(),
+            clips: Vec::new(),
+        };
+        self.act(ANN, |draft| draft.import(vec![found]));
+        recording(number).hash
     }
 
     fn label(&mut self, author: Id, clip: usize, text: &str, how: How) {

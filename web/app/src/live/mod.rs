@@ -3,6 +3,7 @@
 mod freeze;
 mod models;
 mod news;
+mod obeying;
 mod takes;
 
 use std::{
@@ -17,6 +18,7 @@ use handwave_audio::{Alarm, Choice, Devices, Microphone, Pace};
 use handwave_plots::scroll::{Past, Scroll};
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report};
+use handwave_store::Remote;
 use handwave_study::Id;
 use handwave_ui::{Library, Notices, trouble::Trouble};
 use handwave_wire::{
@@ -72,6 +74,8 @@ pub struct Inner {
     microphone: Option<Microphone>,
     file: Option<File>,
     pub model_file: Option<Blob>,
+    /// The kept model that was last asked for, and how many clips it had learnt from then.
+    kept_model: Option<(String, usize)>,
     /// Who waits for a clip from the worker, by ticket.
     keeping: HashMap<u32, oneshot::Sender<Result<Excerpt, String>>>,
     tickets: u32,
@@ -114,6 +118,8 @@ pub struct Live {
     pub devices: RwSignal<Devices>,
     pub choice: RwSignal<Choice>,
     pub inner: StoredValue<Inner, LocalStorage>,
+    /// A participant's, while the page tries their study's model.
+    study_link: RwSignal<Option<Remote>>,
     library: Library,
     notices: Notices,
     webgpu: WebGpuWorker,
@@ -133,6 +139,7 @@ impl Live {
             microphone: None,
             file: None,
             model_file: None,
+            kept_model: None,
             keeping: HashMap::new(),
             tickets: 0,
             loading: VecDeque::new(),
@@ -163,6 +170,7 @@ impl Live {
             devices: RwSignal::default(),
             choice: RwSignal::default(),
             inner: StoredValue::new_local(inner),
+            study_link: RwSignal::default(),
             library,
             notices,
             webgpu,

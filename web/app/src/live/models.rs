@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use handwave_recipe::Summary;
+use handwave_store::Remote;
+use handwave_study::api::Problem;
 use handwave_wire::live::Request;
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
@@ -15,24 +17,17 @@ use handwave_ui::{
 
 use super::{Input, Live, Status};
 
+pub(super) const SHARED_NAME: &str = "The study's model";
 /// Far more than any model needs.
 const MAX_BYTES: f64 = 256e6;
 
 impl Live {
     pub(super) fn load_first_model(self) {
         // A participant's way to the model that their study shares.
-        if let Some((study, key)) =
-            location().hash().unwrap_or_default().strip_prefix("#model=").and_then(|link| link.split_once('.'))
+        if let Some((_, key)) =
+            location().hash().unwrap_or_default().strip_prefix("#model=").and_then(|it| it.split_once('.'))
         {
-            let request = handwave_store::Request::new(key, "GET", &format!("studies/{study}/model"));
-            return spawn_local(async move {
-                match request.download().await {
-                    Ok(file) => self.load_model("The study's model".into(), file),
-                    Err(cause) => {
-                        self.fail(Trouble::Engine(format!("the study's model could not be downloaded: {cause}")))
-                    }
-                }
-            });
+            return spawn_local(self.load_shared(key.into()));
         }
         let asked = parameter("model").unwrap_or_else(|| SHIPPED[0].0.into());
         let known = SHIPPED.iter().find(|(name, _)| *name == asked).unwrap_or_else(|| {
@@ -40,6 +35,20 @@ impl Live {
             &SHIPPED[0]
         });
         self.load_shipped(known.0);
+    }
+
+    pub(super) async fn load_shared(self, key: String) {
+        let loading = async {
+            let remote = Remote::of_key(&key).await?;
+            let file = remote.request("GET", "model").download().await?;
+            self.study_link.set(Some(remote));
+            Ok::<_, Problem>(file)
+        };
+        match loading.await {
+            Ok(file) => self.load_model(SHARED_NAME.into(), file),
+            Err(cause) if cause.ending().is_some() || cause.code == "not-found" => self.drop_shared_model(),
+            Err(cause) => self.fail(Trouble::Engine(format!("the study's model could not be downloaded: {cause}"))),
+        }
     }
 
     /// Until it has arrived there is no model, so that Start waits for it.
@@ -75,6 +84,7 @@ impl Live {
     /// Listens with a model that is kept in this browser.
     pub fn load_kept(self, shelf: Shelf, name: &str) {
         if let Some(kept) = shelf.find(name) {
+            self.inner.write_value().kept_model = Some((kept.name.clone(), kept.model.summary.card.clips));
             self.load_model(kept.name, kept.model.file.0);
         }
     }

@@ -95,6 +95,7 @@ impl Live {
             News::Clipped => self
                 .notices
                 .news("The microphone is clipping. Lower its input level, or move away from the noise.".into()),
+            News::Remark(remark) => self.notices.problem(remark),
             News::Lost if untrack(|| self.kind()) == Kind::Sonar => self.fail(Trouble::ToneLost),
             News::Lost => self.fail(Trouble::Silence),
             News::Failed(cause) if matches!(*self.input.read_untracked(), Input::File(_)) => {

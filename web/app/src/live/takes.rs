@@ -84,9 +84,9 @@ impl Live {
     fn keep_and_show(self, secs: Range<f64>) {
         let clip = self.keep(secs, String::new());
         self.library.attempt("The clip was not kept", async move {
-            match self.library.add(vec![clip.await?]).await?.pop() {
-                Some(id) => self.kept.set(Some(id)),
-                None => self.notices.news("That is among your clips already.".into()),
+            match self.library.add(clip.await?).await? {
+                (id, true) => self.kept.set(Some(id)),
+                (_, false) => self.notices.news("That is among your clips already.".into()),
             }
             Ok(())
         });

@@ -23,7 +23,7 @@ fn Keep() -> impl IntoView {
     let (live, library): (Live, Library) = (expect_context(), expect_context());
     let recording = move || live.take.get().is_some();
     let kept = Memo::new(move |_| {
-        live.kept.get().filter(|id| library.ledger.study.read().clip(*id).is_some_and(|clip| !clip.removed))
+        live.kept.get().filter(|id| library.ledger.study.read().clip(*id).is_some_and(|clip| clip.is_present()))
     });
     view! {
         <section class="card" aria-label="Clips">

@@ -16,7 +16,7 @@ use crate::{
 #[component]
 pub fn TeachPage() -> impl IntoView {
     let (live, teacher, trainer): (Live, Teacher, Trainer) = (expect_context(), expect_context(), expect_context());
-    let prompt = teacher.prompt();
+    let prompt = teacher.prompt(false);
     let busy = Memo::new(move |_| prompt.read().is_some() || trainer.work.read().is_some());
     let taught = Memo::new(move |_| live.model.get().filter(|model| model.recipe == "teach"));
     let model = move || taught.get().and_then(|_| live.inner.read_value().model_file.clone());
@@ -106,7 +106,7 @@ pub fn Takes(prompt: Memo<Option<(String, bool)>>) -> impl IntoView {
             <progress aria-label="Takes done" max=move || state.get().0.1 value=move || state.get().0.0 />
             <div class="row fill">
                 <button disabled=move || state.get().0.0 == 0 on:click=move |_| teacher.redo()>"Redo the last take"</button>
-                <button on:click=move |_| teacher.coach.set(None)>"Cancel"</button>
+                <button on:click=move |_| teacher.cancel()>"Cancel"</button>
             </div>
         </section>
     }

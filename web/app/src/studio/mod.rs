@@ -4,10 +4,11 @@ mod label;
 mod pictures;
 mod study;
 mod train;
+mod training;
 mod transfer;
 mod write;
 
-use handwave_ui::{Ledger, Library, Notices, Shelf, Trainer, browser::on_drop};
+use handwave_ui::{Ledger, Library, LinkWatch, Notices, Shelf, browser::on_drop};
 use leptos::prelude::*;
 
 use self::{
@@ -27,14 +28,24 @@ pub fn Studio(page: Memo<Page>) -> impl IntoView {
     let (notices, shelf, local): (Notices, Shelf, Library) = (expect_context(), expect_context(), expect_context());
     let library = study::seat(notices).map_or(local, |remote| Library::new(Ledger::open(Some(remote), notices)));
     let ledger = library.ledger;
-    ledger.keep_in_sync(true);
+    ledger.keep_in_sync(true, expect_context::<LinkWatch>());
     let pictures = Pictures::new(ledger);
     let desk = Desk::new(library, pictures, page);
     let transfer = Transfer::new(library, desk);
-    study::honour_withdrawals(ledger, shelf);
     provide_context(library);
     // Its own, so that teaching a gesture does not cancel a long training run.
-    provide_context(Trainer::new(notices));
+    let trainer = training::trainer(library, shelf);
+    provide_context(trainer);
+    Effect::new(move |before: Option<()>| {
+        ledger.erased.track();
+        if before.is_some() {
+            trainer.report.set(None);
+            if trainer.work.read_untracked().is_some() {
+                trainer.cancel();
+                notices.problem("Training has stopped, since some of the study's takes have been erased.".into());
+            }
+        }
+    });
     provide_context(pictures);
     provide_context(desk);
     provide_context(transfer);

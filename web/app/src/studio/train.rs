@@ -9,6 +9,7 @@ use handwave_study::{Basis, Id};
 use handwave_ui::{
     Kept, Library, ReportView, Shelf, Snippet, Trainer, WorkProgress,
     browser::{count, download},
+    memory::Span,
     widgets::{DangerButton, FileButton, choice},
 };
 use handwave_wire::{
@@ -16,11 +17,13 @@ use handwave_wire::{
     jobs::{Done, Request},
 };
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 use web_sys::File;
 
 use crate::studio::{
     label::{Desk, short},
     study::ShareButton,
+    training::TrainingJob,
     transfer::{SampleButton, bases},
 };
 use crate::{live::Live, webgpu::WebGpuWorker};
@@ -33,15 +36,30 @@ struct Row {
     keys: [String; 3],
 }
 
-/// What is unticked, so that new clips are in by default.
-type Unticked = RwSignal<BTreeSet<String>>;
+/// What the user has chosen. It lists what is unticked, so that new clips and models are in by default.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Picks {
+    basis: Basis,
+    kind: Option<Kind>,
+    /// Labels, people and models.
+    unticked: [Vec<String>; 3],
+    /// `None` until the user ticks something.
+    recipes: Option<(Kind, Vec<String>)>,
+}
 
-fn toggle(set: Unticked, name: &str) {
-    set.update(|set| {
-        if !set.remove(name) {
-            set.insert(name.into());
+const MODELS: usize = 2;
+
+impl Picks {
+    fn is_ticked(&self, list: usize, name: &String) -> bool {
+        !self.unticked[list].contains(name)
+    }
+
+    fn toggle(&mut self, list: usize, name: &String) {
+        if self.unticked[list].extract_if(.., |other| other == name).count() == 0 {
+            self.unticked[list].push(name.clone());
         }
-    });
+    }
 }
 
 fn tally<'a>(names: impl Iterator<Item = &'a String>) -> BTreeMap<String, usize> {
@@ -54,7 +72,9 @@ fn tally<'a>(names: impl Iterator<Item = &'a String>) -> BTreeMap<String, usize>
 pub fn TrainPage() -> impl IntoView {
     let (library, trainer, shelf): (Library, Trainer, Shelf) = (expect_context(), expect_context(), expect_context());
     let webgpu: WebGpuWorker = expect_context();
-    let (desk, ledger, basis) = (expect_context::<Desk>(), library.ledger, RwSignal::new(Basis::Settled));
+    let (desk, ledger) = (expect_context::<Desk>(), library.ledger);
+    let picks = Span::Browser.signal::<Picks>(ledger.key("picks"));
+    let basis = Memo::new(move |_| picks.read().basis);
     let rows = Memo::new(move |_| {
         let basis = basis.get();
         desk.survey(|lens| {
@@ -68,9 +88,8 @@ pub fn TrainPage() -> impl IntoView {
     });
     let whose = move || format!("The labels are {}.", ledger.study.read().describe(basis.get()));
     let kinds = Memo::new(move |_| tally(rows.read().iter().map(|row| &row.keys[0])));
-    let wanted = RwSignal::new(Kind::Sonar);
     let kind = Memo::new(move |_| {
-        [wanted.get(), Kind::Sonar, Kind::Scratch, Kind::Handwriting]
+        [picks.read().kind.unwrap_or(Kind::Sonar), Kind::Sonar, Kind::Scratch, Kind::Handwriting]
             .into_iter()
             .find(|kind| kinds.read().contains_key(&kind.to_string()))
             .unwrap_or(Kind::Sonar)
@@ -78,12 +97,12 @@ pub fn TrainPage() -> impl IntoView {
     let of_kind = Memo::new(move |_| {
         rows.get().into_iter().filter(|row| row.keys[0] == kind.get().to_string()).collect::<Vec<_>>()
     });
-    let unticked: [Unticked; 2] = [RwSignal::default(), RwSignal::default()];
     let picked = Memo::new(move |_| {
+        let picks = picks.read();
         of_kind
             .get()
             .into_iter()
-            .filter(|row| (0..2).all(|key| !unticked[key].read().contains(&row.keys[key + 1])))
+            .filter(|row| (0..2).all(|key| picks.is_ticked(key, &row.keys[key + 1])))
             .collect::<Vec<_>>()
     });
     let ids = Memo::new(move |_| picked.read().iter().map(|row| row.id).collect::<Vec<Id>>());
@@ -91,21 +110,19 @@ pub fn TrainPage() -> impl IntoView {
     let chips = move |key: usize, title: &'static str| {
         let chip = move |(name, clips): (String, usize)| {
             let (ticked, shown) =
-                (!unticked[key].read_untracked().contains(&name), if key == 0 { name.clone() } else { short(&name) });
-            view! { <label class="chip"><input type="checkbox" checked=ticked on:change=move |_| toggle(unticked[key], &name) />{shown}" "<small>{clips}</small></label> }
+                (picks.read_untracked().is_ticked(key, &name), if key == 0 { name.clone() } else { short(&name) });
+            view! { <label class="chip"><input type="checkbox" checked=ticked on:change=move |_| picks.write().toggle(key, &name) />{shown}" "<small>{clips}</small></label> }
         };
         let all =
             move || tally(of_kind.read().iter().map(|row| &row.keys[key + 1])).into_iter().map(chip).collect_view();
         view! { <fieldset><legend>{title}</legend><div class="row">{all}</div></fieldset> }
     };
-    let signal = move |it: Kind, title: &'static str| view! { <button disabled=move || !kinds.read().contains_key(&it.to_string()) aria-pressed=move || (kind.get() == it).to_string() on:click=move |_| wanted.set(it)>{title}</button> };
+    let signal = move |it: Kind, title: &'static str| view! { <button disabled=move || !kinds.read().contains_key(&it.to_string()) aria-pressed=move || (kind.get() == it).to_string() on:click=move |_| picks.write().kind = Some(it)>{title}</button> };
 
-    // The default for these clips, until the user ticks something.
-    let ticked = RwSignal::new(None::<(Kind, Vec<String>)>);
     let recipes = Memo::new(move |_| {
         let labels = tally(picked.read().iter().map(|row| &row.keys[1]).filter(|label| *label != BACKGROUND));
         let default = Recipe::default_for(kind.get(), labels.values().sum::<usize>().div_ceil(labels.len().max(1)));
-        ticked.get().filter(|(of, _)| *of == kind.get()).map_or(vec![default.to_owned()], |(_, names)| names)
+        picks.get().recipes.filter(|(of, _)| *of == kind.get()).map_or(vec![default.to_owned()], |(_, names)| names)
     });
     let recipe = move |entry: handwave_recipe::Entry| {
         let is_on = move || recipes.read().iter().any(|name| name == entry.name);
@@ -113,35 +130,15 @@ pub fn TrainPage() -> impl IntoView {
             let on = |other: &&handwave_recipe::Entry| {
                 recipes.read().iter().any(|name| name == other.name) != (other.name == entry.name)
             };
-            ticked.set(Some((kind.get(), CATALOGUE.iter().filter(on).map(|entry| entry.name.into()).collect())));
+            let ticked = (kind.get(), CATALOGUE.iter().filter(on).map(|entry| entry.name.into()).collect());
+            picks.write().recipes = Some(ticked);
         };
         view! { <label class="recipe"><input type="checkbox" prop:checked=is_on on:change=flip /><b>{entry.name}</b>" "<span class="quiet">{entry.about}</span></label> }
     };
 
-    let train = move |_| {
-        let (recipes, ids, basis, labels) = (recipes.get(), ids.get(), basis.get(), whose());
-        trainer.start("No model was made", async move {
-            let clips = library.labelled(&ids, basis).await?;
-            for recipe in recipes {
-                let request = Request::Train { recipe: recipe.clone(), clips: clips.clone(), labels: labels.clone() };
-                let Done::Model(model) = trainer.call(format!("Training {recipe}"), request).await? else {
-                    unreachable!()
-                };
-                shelf.add(&recipe, model, ids.clone(), ledger.is_shared().then_some(ledger.author)).await?;
-            }
-            Ok(())
-        });
-    };
-    let evaluate = move |_| {
-        let (recipes, ids, basis, labels) = (recipes.get(), ids.get(), basis.get(), whose());
-        trainer.start("Nothing was evaluated", async move {
-            let request = Request::Evaluate { recipes, clips: library.labelled(&ids, basis).await?, labels };
-            let Done::Report(report) = trainer.call("Training and testing".into(), request).await? else {
-                unreachable!()
-            };
-            trainer.report.set(Some(report));
-            Ok(())
-        });
+    let start = move |evaluates: bool| {
+        TrainingJob { evaluates, recipes: recipes.get(), clips: ids.get(), basis: basis.get() }
+            .start(library, trainer, shelf)
     };
     let unready =
         Memo::new(move |_| trainer.work.read().is_some() || ids.read().is_empty() || recipes.read().is_empty());
@@ -150,7 +147,7 @@ pub fn TrainPage() -> impl IntoView {
         <div class="columns">
             <section class="card" aria-label="Clips to use">
                 <h2>"Clips"</h2>
-                {choice("Whose labels", move || desk.survey(|lens| bases(lens.study)), move || basis.get(), move |chosen| basis.set(chosen))}
+                {choice("Whose labels", move || desk.survey(|lens| bases(lens.study)), move || basis.get(), move |chosen| picks.write().basis = chosen)}
                 <p class="quiet">{whose}</p>
                 <Show when=move || { kinds.read().len() > 1 }><div class="segments">{signal(Kind::Sonar, "Sonar")}{signal(Kind::Scratch, "Taps")}{signal(Kind::Handwriting, "Handwriting")}</div></Show>
                 <Show when=move || !rows.read().is_empty() fallback=|| view! {
@@ -166,8 +163,8 @@ pub fn TrainPage() -> impl IntoView {
                 <h2>"Recipes"</h2>
                 <div>{move || CATALOGUE.into_iter().filter(|entry| entry.kinds.contains(&kind.get())).map(recipe).collect_view()}</div>
                 <div class="row">
-                    <button class="primary" disabled=unready on:click=train>"Train"</button>
-                    <button disabled=unready on:click=evaluate title="Train and test on different people, and report">"Evaluate"</button>
+                    <button class="primary" disabled=unready on:click=move |_| start(false)>"Train"</button>
+                    <button disabled=unready on:click=move |_| start(true) title="Train and test on different people, and report">"Evaluate"</button>
                     <label class="switch">
                         <input type="checkbox" role="switch" disabled=webgpu.is_building prop:checked=trainer.on_gpu on:change=move |event| trainer.on_gpu.set(event_target_checked(&event)) />
                         "On WebGPU"
@@ -175,27 +172,26 @@ pub fn TrainPage() -> impl IntoView {
                 </div>
                 {webgpu.note()}
             </section>
-            <div class="stack"><WorkProgress /><Models ids kind basis /></div>
+            <div class="stack"><WorkProgress /><Models ids kind picks /></div>
         </div>
         <ReportView />
     }
 }
 
 #[component]
-fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl IntoView {
+fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, picks: RwSignal<Picks>) -> impl IntoView {
     let (library, trainer, shelf): (Library, Trainer, Shelf) = (expect_context(), expect_context(), expect_context());
     let live: Live = expect_context();
-    let unticked: Unticked = RwSignal::default();
     let chosen = move || {
         shelf
             .models
             .get()
             .into_iter()
-            .filter(|kept| kept.model.summary.kind == kind.get() && !unticked.read().contains(&kept.name))
+            .filter(|kept| kept.model.summary.kind == kind.get() && picks.read().is_ticked(MODELS, &kept.name))
             .collect::<Vec<_>>()
     };
     let compare = move |_| {
-        let (chosen, ids, basis) = (chosen(), ids.get(), basis.get());
+        let (chosen, ids, basis) = (chosen(), ids.get(), picks.read().basis);
         trainer.start("Nothing was compared", async move {
             let picked: BTreeSet<&Id> = ids.iter().collect();
             let seen = |kept: &Kept| {
@@ -225,6 +221,10 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
             model.summary.labels.join(", ")
         );
         let name = StoredValue::new(name);
+        let delete = move || {
+            let name = name.get_value();
+            library.attempt("The model was not deleted", async move { shelf.remove(&name).await });
+        };
         let export = move |_| {
             shelf
                 .find(&name.get_value())
@@ -234,7 +234,7 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
         view! {
             <li>
                 <label class="recipe">
-                    <input type="checkbox" checked=!unticked.read_untracked().contains(&name.get_value()) on:change=move |_| toggle(unticked, &name.get_value()) />
+                    <input type="checkbox" checked=picks.read_untracked().is_ticked(MODELS, &name.get_value()) on:change=move |_| picks.write().toggle(MODELS, &name.get_value()) />
                     <b>{name.get_value()}</b>
                 </label>
                 <p class="quiet">{facts}</p>
@@ -246,7 +246,7 @@ fn Models(ids: Memo<Vec<Id>>, kind: Memo<Kind>, basis: RwSignal<Basis>) -> impl 
                     }}
                     <button on:click=export>"Export"</button>
                     <ShareButton name=name.get_value() />
-                    <DangerButton text="Delete" sure="Delete for good" on_sure=move || shelf.delete(name.get_value()) />
+                    <DangerButton text="Delete" warning=format!("The model “{}” will be deleted. Its clips stay.", name.get_value()) sure="Delete for good" on_sure=delete />
                 </div>
             </li>
         }

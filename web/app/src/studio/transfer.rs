@@ -1,17 +1,16 @@
 //! Files into the study, and the study out as files.
 
-use std::collections::HashSet;
-
 use handwave_store::{Writing, ask_to_persist, new_id};
 use handwave_study::{
-    Basis, Change, Draft, Event, Hash, Id, Recording, Study,
+    Basis, Draft, Hash, Id, ImportCounts, Known, Merge, Recording, Study,
     access::Role,
-    api::{Format, Wanted},
+    api::{ExportRequest, Format, Wanted},
     log,
 };
 use handwave_ui::{
     Failure, Library,
     browser::{count, download, percent},
+    memory::Span,
 };
 use handwave_wire::{
     Js, Packed, describe,
@@ -55,13 +54,20 @@ pub fn with_paths(files: Vec<File>) -> Vec<(String, File)> {
 pub struct Transfer {
     /// What is under way.
     pub busy: RwSignal<Option<String>>,
+    /// The annotators that archives have brought, until the user has said whether they are one of them.
+    pub newcomers: RwSignal<Vec<Id>>,
     library: Library,
     desk: Desk,
 }
 
 impl Transfer {
     pub fn new(library: Library, desk: Desk) -> Self {
-        Self { busy: RwSignal::default(), library, desk }
+        Self {
+            busy: RwSignal::default(),
+            newcomers: Span::Browser.signal(library.ledger.key("newcomers")),
+            library,
+            desk,
+        }
     }
 
     fn while_busy(self, doing: &str, failing: &'static str, work: impl Future<Output = Result<(), Failure>> + 'static) {
@@ -95,8 +101,8 @@ impl Transfer {
             if let Some(file) = long {
                 self.desk.preview(file).await;
             }
-            let known =
-                Packed::new(&ledger.study.read_untracked().tapes().map(|tape| tape.recording.clone()).collect());
+            ledger.refresh().await?;
+            let known = Packed::new(&Known::of(&ledger.study.read_untracked()));
             let imported = self
                 .take_in(Request::Import {
                     files: files.into_iter().map(|(path, file)| (path, Js(file))).collect(),
@@ -117,40 +123,34 @@ impl Transfer {
         let Done::Imported(imported, audio) = self.library.jobs.get_value().call(request, tell).await? else {
             unreachable!()
         };
-        let Imported { mut events, found, problems, notes } = imported.unpack();
-        let (first, is_archive) = (found.first().map(|found| found.recording.clone()), !events.is_empty());
-        if is_archive {
-            let mut seen: HashSet<Id> = ledger.events().await?.iter().map(|event| event.id).collect();
-            events.retain(|event| seen.insert(event.id));
-        }
-
-        let (merged, uncut, mut clips) =
-            (events.len(), found.iter().filter(|it| it.clips.is_empty()).count(), Vec::new());
+        let Imported { events: incoming, found, files, files_read, problems, remarks } = imported.unpack();
+        let (first, is_archive) = (found.first().map(|found| found.recording.clone()), !incoming.is_empty());
+        let own = if is_archive { ledger.events().await? } else { Vec::new() };
+        let (mut merge, mut merged, mut counts) = (Merge::default(), 0, ImportCounts::default());
         let make = |study: &Study| {
+            let mut hashes: Vec<Hash> = audio.iter().map(|(hash, _)| *hash).collect();
+            hashes.sort();
+            merge = study.merge(&own, incoming, |hash| hashes.binary_search(&hash).is_ok(), ledger.author, new_id);
+            let mut events = std::mem::take(&mut merge.events);
+            merged = events.len();
             let mut draft = Draft::new(study, ledger.author, new_id);
-            clips = found.into_iter().flat_map(|found| draft.adopt(found)).collect();
+            counts = draft.import(found);
             events.extend(draft.finish());
-            Ok(Writing {
-                events,
-                add: audio.into_iter().map(|(hash, Js(audio))| (hash, audio)).collect(),
-                erase: Vec::new(),
-            })
+            let wanted = audio.into_iter().filter(|(hash, _)| !merge.left_out.contains(hash));
+            Ok(Writing { events, add: wanted.map(|(hash, Js(audio))| (hash, audio)).collect() })
         };
         ledger.write(Box::new(make)).await?;
         ask_to_persist();
         self.desk.pictures.retry();
-
-        let added = clips.iter().filter(|(_, is_new)| *is_new).count();
-        let said = [
-            is_archive.then(|| format!("Merged {} from the archive.", count(merged, "new change"))),
-            (!clips.is_empty()).then(|| format!("Imported {}.", count(added, "clip"))),
-            (clips.len() > added).then(|| format!("{} here already.", clips.len() - added)),
-            (uncut > 0).then(|| format!("Imported {} to cut into clips.", count(uncut, "recording"))),
-        ];
-        if said.iter().any(Option::is_some) {
-            ledger.notices.news(said.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        if !ledger.is_shared() {
+            self.newcomers.write().extend(&merge.newcomers);
         }
-        notes.into_iter().for_each(|note| ledger.notices.problem(format!("{note}.")));
+
+        let mut said = if is_archive { account_of_merge(&merge, merged) } else { Vec::new() };
+        said.extend(account_of_import(counts));
+        said.extend((files > 0).then(|| format!("Read {files_read} of {}.", count(files, "file"))));
+        ledger.notices.news(said.join(" "));
+        remarks.into_iter().for_each(|remark| ledger.notices.problem(format!("{remark}.")));
         self.left_out(problems);
         Ok(first)
     }
@@ -159,25 +159,33 @@ impl Transfer {
         let (ledger, name) = (self.library.ledger, format!("handwave-{}.zip", wanted.format.name()));
         self.while_busy("Exporting", "Nothing was exported", async move {
             ledger.refresh().await?;
+            let is_archive = wanted.format == Format::Study;
+            let suggestions =
+                if is_archive { Vec::new() } else { untrack(|| self.desk.lens(|lens| lens.live_suggestions())) };
             if let Some(remote) = ledger.remote.get_value() {
                 if ledger.unsent.get_untracked() > 0 {
                     return Err("some changes have not reached the server yet; try again when they have".into());
                 }
-                download(&name, remote.request("POST", "export").json(&wanted).download().await?);
+                download(
+                    &name,
+                    remote.request("POST", "export").json(&ExportRequest { wanted, suggestions }).download().await?,
+                );
                 return Ok(());
             }
-            let mut events = ledger.events().await?;
-            if wanted.format != Format::Study && self.desk.hints.get_untracked() {
-                events.extend(
-                    self.desk.suggestions().into_iter().map(|change| Event::new(new_id(), ledger.author, change)),
-                );
-            }
-            let hashes: Vec<Hash> = ledger.study.read_untracked().tapes().map(|tape| tape.recording.hash).collect();
+            let events = ledger.events().await?;
+            let hashes: Vec<Hash> = ledger.study.read_untracked().all_tapes().map(|tape| tape.recording.hash).collect();
             let audio = ledger.store().await?.audio(&hashes).await?;
             let audio = hashes.into_iter().zip(audio).filter_map(|(hash, audio)| Some((hash, Js(audio?)))).collect();
             let log = vec![Js(Uint8Array::from(&log::encode(&events)[..]))];
-            let Done::Exported(zip, problems) =
-                self.library.job(Request::Export { log, audio, wanted: Packed::new(&wanted) }).await?
+            let Done::Exported(zip, problems) = self
+                .library
+                .job(Request::Export {
+                    log,
+                    audio,
+                    wanted: Packed::new(&wanted),
+                    suggestions: Packed::new(&suggestions),
+                })
+                .await?
             else {
                 unreachable!()
             };
@@ -187,18 +195,43 @@ impl Transfer {
         });
     }
 
-    /// Erases, for good, the audio that only deleted clips were cut from.
-    pub fn empty_bin(self) {
+    /// Erases recordings for good: those in the bin, and these.
+    pub fn erase(self, mut recordings: Vec<Hash>) {
         let ledger = self.library.ledger;
-        let make = move |study: &Study| {
-            let erase = study.discarded();
-            let events = erase
-                .iter()
-                .map(|&recording| Event::new(new_id(), ledger.author, Change::RecordingErased { recording }));
-            Ok(Writing { events: events.collect(), add: Vec::new(), erase })
-        };
-        self.while_busy("Erasing", "Nothing was erased", ledger.write(Box::new(make)));
+        self.while_busy("Erasing", "There is still no room; erase more", async move {
+            ledger.refresh().await?;
+            recordings.extend(ledger.study.read_untracked().bin().map(|tape| tape.recording.hash));
+            ledger.erase(recordings).await
+        });
     }
+}
+
+/// Each sentence whose number is not 0.
+fn sentences<const LEN: usize>(parts: [(usize, &str, &str, &str); LEN]) -> impl Iterator<Item = String> {
+    let told = parts.into_iter().filter(|(number, ..)| *number > 0);
+    told.map(|(number, before, noun, after)| format!("{before}{}{after}.", count(number, noun)))
+}
+
+fn account_of_merge(merge: &Merge, changes: usize) -> Vec<String> {
+    let more = [
+        (merge.recovered, "Brought back ", "erased recording", ""),
+        (merge.spared, "Kept ", "clip", " that it deletes, for the work done on them here"),
+    ];
+    [format!("Merged {} from the archive.", count(changes, "new change"))].into_iter().chain(sentences(more)).collect()
+}
+
+fn account_of_import(counts: ImportCounts) -> Vec<String> {
+    let ImportCounts { added, unchanged, moved, relabelled, overruled, deleted, uncut } = counts;
+    let more = [
+        (uncut, "Imported ", "recording", " to cut into clips"),
+        (moved, "Moved ", "region", ""),
+        (relabelled, "Changed the imported label of ", "clip", ""),
+        (overruled, "A label given here still counts for ", "clip", ""),
+        (unchanged, "", "clip", " here already"),
+        (deleted, "Left ", "deleted clip", " deleted"),
+    ];
+    let has_clips = added + unchanged + moved + relabelled + deleted > 0;
+    has_clips.then(|| format!("Imported {}.", count(added, "clip"))).into_iter().chain(sentences(more)).collect()
 }
 
 /// The choices of whose labels count.
@@ -229,7 +262,7 @@ pub fn SampleButton() -> impl IntoView {
     };
     let ledger = transfer.library.ledger;
     view! {
-        <Show when=move || !ledger.is_shared() && ledger.loaded.get() && ledger.study.read().tapes().len() == 0 && transfer.busy.read().is_none()>
+        <Show when=move || !ledger.is_shared() && ledger.loaded.get() && ledger.study.read().tapes().next().is_none() && transfer.busy.read().is_none()>
             <p><a class="button" href="#label" on:click=open>"Open a sample study (simulated)"</a></p>
         </Show>
     }

@@ -2,7 +2,7 @@
 
 use handwave_plots::tiles::Place;
 use handwave_signal::Kind;
-use handwave_study::{Basis, Change, How, Id, Label};
+use handwave_study::{Basis, How, Id, Label};
 use handwave_ui::{
     Failure, Library, Player,
     canvas::{show, view_of},
@@ -95,7 +95,7 @@ pub fn ClipCard(id: Id) -> impl IntoView {
             {player.view()}
             <div class="row">
                 <input aria-label="Label" placeholder="Label" list="labels" maxlength="100" autocapitalize="off" prop:value=label on:change=set_label />
-                <button on:click=move |_| ledger.edit(move |draft| draft.push(Change::ClipRemoved { clip: id, removed: true }))>"Delete"</button>
+                <button on:click=move |_| ledger.edit(move |draft| _ = draft.delete(&[id]))>"Delete"</button>
             </div>
             <p class="quiet">{move || if label.read().is_empty() { "Saved · ".into() } else { format!("Saved as {} · ", label.get()) }} {facts}</p>
         </article>

@@ -65,7 +65,7 @@ fn ways_on(live: Live, trouble: &Trouble) -> impl IntoView + use<> {
     view! {
         <div class="curtain trouble" role="alert">
             <h2>{cause}</h2>
-            <p>{remedy}</p>
+            <p>{remedy}{(*trouble == Trouble::Denied).then_some(" Nothing that it hears here leaves this device.")}</p>
             <div class="row">
                 {retry}
                 {trouble.leaves_taps().then(|| view! { <button on:click=taps>"Listen for taps instead"</button> })}

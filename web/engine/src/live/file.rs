@@ -32,6 +32,9 @@ pub async fn listen(run: &Rc<Run>, file: File) -> Result<(), String> {
 async fn listen_to(run: &Rc<Run>, file: &File) -> Result<(), Failure> {
     let open = Open { run, file, facts: Facts::of(blob::decoder(file)?)? };
     open.facts.check(run.hearing()?.0)?;
+    if let Some(cut_short) = open.facts.cut_short() {
+        run.tell(News::Remark(format!("{}: {cut_short}.", file.name())));
+    }
     open.search().await?;
     let mut from_secs = 0.0;
     loop {

@@ -19,7 +19,7 @@ use crate::{
 #[component]
 pub fn LessonView(number: usize) -> impl IntoView {
     let (live, teacher, lesson): (Live, Teacher, _) = (expect_context(), expect_context(), &LESSONS[number]);
-    let (topic, prompt, asked) = (lesson.topic, teacher.prompt(), RwSignal::new(false));
+    let (topic, prompt, asked) = (lesson.topic, teacher.prompt(true), RwSignal::new(false));
     live.want_model(lesson.model, |model| topic == Topic::Neighbour && model.kind == Kind::Sonar);
     let experiment = match topic {
         Topic::Doppler => Doppler().into_any(),

@@ -42,7 +42,7 @@ pub fn Neighbour(prompt: Memo<Option<(String, bool)>>, asked: RwSignal<bool>) ->
         let score = move || format!("{name}: {} of {}", scores.get()[number][0], scores.get()[number][1]);
         view! { <button aria-pressed=move || (who.get() == number).to_string() on:click=move |_| who.set(number)>{score}</button> }
     };
-    let teach = move |_| teacher.begin(Aim::Teach, &NAMES.map(String::from));
+    let teach = move |_| teacher.begin(Aim::Lesson, &NAMES.map(String::from));
     view! {
         <Show when=move || prompt.read().is_none() fallback=move || view! { <Takes prompt /> }>
             <section class="card takes" aria-label="Test">

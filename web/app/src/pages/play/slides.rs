@@ -3,8 +3,9 @@
 use gloo::file::ObjectUrl;
 use handwave_lessons::LESSONS;
 use handwave_ui::{
-    Notices,
+    Library,
     browser::{is_for_field, on_window},
+    memory::Span,
     widgets::{FileButton, choice},
 };
 use leptos::{ev, prelude::*};
@@ -23,8 +24,16 @@ fn in_order(file: &File) -> (String, u64) {
 
 #[component]
 pub fn Slides() -> impl IntoView {
-    let (live, notices): (Live, Notices) = (expect_context(), expect_context());
-    let (pictures, at) = (RwSignal::new_local(Vec::<(String, ObjectUrl)>::new()), RwSignal::new(0_usize));
+    let (live, ledger) = (expect_context::<Live>(), expect_context::<Library>().ledger);
+    let (pictures, at) =
+        (RwSignal::new_local(Vec::<(String, ObjectUrl)>::new()), Span::Tab.signal::<usize>("handwave-slide-1".into()));
+    let show = move |files: &[File]| {
+        pictures.try_set(files.iter().map(|file| (file.name(), Blob::from(file.clone()).into())).collect());
+    };
+    ledger.notices.attempt("Your slides could not be opened", async move {
+        show(&ledger.store().await?.slides().await?);
+        Ok(())
+    });
     let len = move || Some(pictures.read().len()).filter(|len| *len > 0).unwrap_or(LESSONS.len());
     let turn = move |by: isize| at.set(at.get_untracked().saturating_add_signed(by).min(untrack(len) - 1));
 
@@ -54,14 +63,17 @@ pub fn Slides() -> impl IntoView {
 
     let open = move |mut files: Vec<File>| {
         if let Some(file) = files.iter().find(|file| !file.type_().starts_with("image/")) {
-            return notices.problem(format!(
+            return ledger.notices.problem(format!(
                 "{} is not a picture. Export your slides as PNG or JPEG, and choose them all.",
                 file.name()
             ));
         }
         files.sort_by_cached_key(in_order);
         at.set(0);
-        pictures.set(files.into_iter().map(|file| (file.name(), Blob::from(file).into())).collect());
+        show(&files);
+        ledger.notices.attempt("Your slides will be gone when you leave this page", async move {
+            Ok(ledger.store().await?.set_slides(&files).await?)
+        });
     };
     let slide = move || match (pictures.read().get(at.get()), LESSONS.get(at.get())) {
         (Some((name, address)), _) => view! { <img src=address.to_string() alt=name.clone() /> }.into_any(),
@@ -83,6 +95,7 @@ pub fn Slides() -> impl IntoView {
             <button on:click=move |_| turn(-1)>"← Back"</button>{picker("Gesture for back", gestures[1])}
             <button on:click=move |_| turn(1)>"Next →"</button>{picker("Gesture for next", gestures[0])}
             <FileButton multiple=true accept="image/*" on_files=open>"Choose your slides' pictures"</FileButton>
+            <Show when=move || !pictures.read().is_empty()><button on:click=move |_| open(Vec::new())>"Remove them"</button></Show>
         </div>
     }
 }

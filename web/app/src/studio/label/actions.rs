@@ -1,7 +1,7 @@
 //! What the keys and buttons of the queue do.
 
 use handwave_study::{
-    Change, Clip, Draft, How, Id, Label, Layer, Verdict,
+    Choice, Draft, Hash, Id, Layer, Obstacle, Verdict,
     queue::{Lens, Queue},
 };
 use handwave_ui::browser::count;
@@ -37,98 +37,98 @@ impl Desk {
 
     fn advance(self) {
         match self.editing.get_untracked() {
-            Some(editing) => editing.step(1),
+            Some(editing) => editing.advance(),
             None => self.steer(Queue::advance),
         }
     }
 
-    fn layer(self) -> Layer {
+    pub fn layer(self) -> Layer {
         if self.tab.get_untracked() == Tab::Review { Layer::Review } else { Layer::Annotator(self.ledger.author) }
     }
 
-    /// The targets that `choose` has a verdict for, each with how it comes about. That is judged by what is on screen now.
-    fn decide(self, choose: impl Fn(Lens<'_>, &Clip) -> Option<Verdict>) -> Vec<(Id, Verdict, How)> {
-        let targets = self.targets();
-        let decide = |lens: Lens<'_>, clip: Id| {
-            let clip = lens.study.clip(clip).filter(|clip| !clip.removed)?;
-            let verdict = choose(lens, clip)?;
-            Some((clip.id, verdict, if targets.len() > 1 { How::Bulk } else { lens.how(clip, verdict) }))
+    /// Stores an action on the targets, and moves on at once. If it is not stored, the cursor comes back.
+    fn act_and_advance(self, action: impl FnOnce(&mut Draft<'_>, &[Id]) -> Result<(), Obstacle> + 'static) {
+        let (targets, editing) = (self.targets(), self.editing.get_untracked());
+        let Some(&first) = targets.first() else { return self.ledger.notices.news(Obstacle::NoClip.to_string()) };
+        let come_back = move |is_stored: bool| match editing {
+            _ if is_stored => {}
+            Some(editing) => editing.return_to(first),
+            None => self.queue.update(|queue| queue.return_to(first)),
         };
-        untrack(|| self.lens(|lens| targets.iter().filter_map(|&clip| decide(lens, clip)).collect()))
-    }
-
-    /// Unless it `overwrites`, a label of the same hand stays, even one that was still being stored when this was asked for.
-    fn store(
-        self,
-        mut labels: Vec<(Id, Verdict, How)>,
-        overwrites: bool,
-        instead: impl FnOnce(&mut Draft<'_>) -> Option<Verdict> + 'static,
-    ) {
-        let layer = self.layer();
-        if labels.len() > 1 {
-            self.ledger.notices.news(format!("Labelled {}.", count(labels.len(), "clip")));
-        }
-        self.ledger.edit(move |draft| {
-            let instead = instead(draft);
-            labels.retain(|(clip, ..)| {
-                overwrites || draft.study.clip(*clip).is_some_and(|clip| clip.opinion(&layer).is_none())
-            });
-            labels.into_iter().for_each(|(clip, verdict, how)| {
-                draft.label(clip, layer.clone(), Some(instead.unwrap_or(verdict)), how)
-            });
-        });
+        self.ledger.act(Box::new(move |draft| action(draft, &targets)), Box::new(come_back));
         self.advance();
     }
 
-    pub fn give(self, verdict: Verdict) {
-        self.store(self.decide(|_, _| Some(verdict)), true, |_| None);
+    pub fn choose(self, choice: Choice) {
+        let is_finished = untrack(|| self.editing.read().is_none() && self.queue.read().is_finished());
+        let decided = match is_finished {
+            true => Err(Obstacle::EndOfQueue),
+            false => untrack(|| self.lens(|lens| lens.decide(&self.targets(), self.layer(), choice))),
+        };
+        let labeling = match decided {
+            Ok(labeling) => labeling,
+            Err(obstacle) => return self.ledger.notices.news(obstacle.to_string()),
+        };
+        self.act_and_advance(move |draft, targets| {
+            if targets.len() > 1 {
+                let spared = match labeling.spared {
+                    0 => String::new(),
+                    spared => format!(" Kept the {} given one by one or by the review.", count(spared, "label")),
+                };
+                self.ledger.notices.news(format!("Labelled {}.{spared}", count(labeling.clips().len(), "clip")));
+            }
+            draft.give(labeling);
+            Ok(())
+        });
     }
 
-    /// With a class that the study may not have yet.
-    pub fn give_new(self, label: Label) {
-        self.store(self.decide(|_, _| Some(Verdict::Hidden)), true, move |draft| Some(draft.verdict(&label)));
+    pub fn give(self, verdict: Verdict) {
+        self.choose(Choice::Verdict(verdict));
     }
 
     /// Gives each target the label or suggestion that it shows.
     pub fn accept(self) {
-        match self.decide(|lens, clip| lens.offered(clip)) {
-            labels if labels.is_empty() => {
-                self.ledger.notices.news("There is nothing to accept here. Press a label's key.".into())
-            }
-            labels => self.store(labels, false, |_| None),
-        }
+        self.choose(Choice::Offered);
     }
 
     pub fn clear(self) {
-        let (targets, layer) = (self.targets(), self.layer());
-        self.ledger.edit(move |draft| {
-            targets.into_iter().for_each(|clip| draft.label(clip, layer.clone(), None, How::Unaided))
-        });
-    }
-
-    fn edit_targets(self, change: impl Fn(&Clip, Id) -> Change + 'static) {
-        let targets = self.targets();
-        self.ledger.edit(move |draft| {
-            let study = draft.study;
-            targets
-                .into_iter()
-                .filter_map(|clip| study.clip(clip))
-                .for_each(|clip| draft.push(change(clip, draft.author)));
-        });
+        let (targets, layer, viewer) = (self.targets(), self.layer(), self.viewer.get_untracked());
+        self.queue.update(|queue| queue.go_to(queue.cursor()));
+        let clear = move |draft: &mut Draft<'_>| {
+            let lens = Lens { study: draft.study, viewer, insights: &Default::default(), hints: false };
+            draft.clear(lens, &targets, &layer)
+        };
+        self.ledger.act(Box::new(clear), Box::new(drop));
     }
 
     pub fn doubt(self) {
-        self.edit_targets(|clip, author| Change::RemarkSet {
-            clip: clip.id,
-            note: clip.remark(author).note,
-            doubt: !clip.remark(author).doubt,
+        self.act_and_advance(|draft, targets| {
+            draft.doubt(targets);
+            Ok(())
         });
-        self.advance();
     }
 
-    pub fn remove(self) {
-        self.edit_targets(|clip, _| Change::ClipRemoved { clip: clip.id, removed: !clip.removed });
-        self.advance();
+    pub fn delete(self) {
+        self.act_and_advance(move |draft, targets| {
+            let deleted = draft.delete(targets)?;
+            self.to_erase.set(draft.recordings_deleted_with(targets));
+            if targets.len() > 1 {
+                self.ledger.notices.news(format!("Deleted {} of {}.", deleted, count(targets.len(), "clip")));
+            }
+            Ok(())
+        });
+    }
+
+    pub fn restore(self) {
+        self.act_and_advance(move |draft, targets| {
+            self.ledger.notices.news(format!("Restored {}.", count(draft.restore(targets)?, "clip")));
+            Ok(())
+        });
+    }
+
+    pub fn delete_recording(self, recording: Hash) {
+        self.to_erase.set(vec![recording]);
+        self.ledger.edit(move |draft| draft.delete_recording(recording));
     }
 
     /// Undoes or redoes, and goes to where that happened.
@@ -138,14 +138,13 @@ impl Desk {
             let history = ledger.history.read_value();
             let Some(step) = (if redo { history.to_redo() } else { history.to_undo() }) else { return };
             draft.revert(step);
-            let mut clips: Vec<Id> = step.inverse.iter().filter_map(Change::clip).collect();
-            clips.dedup();
-            let what = if clips.is_empty() {
-                "a change to the labels or rules".into()
-            } else {
-                format!("a change to {}", count(clips.len(), "clip"))
+            let clips = step.clips();
+            let what = match clips.len() {
+                0 if step.inverse.iter().any(|change| change.recording().is_some()) => "the recordings".into(),
+                0 => "the labels or rules".into(),
+                clips => count(clips, "clip"),
             };
-            ledger.notices.news(format!("{} {what}.", if redo { "Redid" } else { "Undid" }));
+            ledger.notices.news(format!("{} a change to {what}.", if redo { "Redid" } else { "Undid" }));
             if let [clip] = clips[..] {
                 self.queue.update(|queue| queue.go_to_clip(clip));
             }

@@ -6,7 +6,7 @@ use futures::lock::Mutex;
 use gloo::timers::future::TimeoutFuture;
 use handwave_assist::MAX_CLIPS;
 use handwave_study::{
-    Basis, Change, Hash, How, Id, Label, Layer, State, Verdict,
+    Basis, Hash, Id, Label, Layer, State, Verdict,
     queue::{Insight, Insights, Lens},
 };
 use handwave_ui::{
@@ -192,7 +192,7 @@ impl Desk {
                 .standing(lens.viewer, clip)
                 .verdict
                 .or_else(prompt)
-                .filter(|it| matches!(it, Verdict::Class(_) | Verdict::Nothing))
+                .filter(|it| matches!(it, Verdict::Class(_) | Verdict::Nothing) && lens.study.is_offered(*it))
         };
         let labels: Vec<Option<Verdict>> =
             untrack(|| self.lens(|lens| known.clips.iter().map(|clip| label(lens, clip.0)).collect()));
@@ -220,21 +220,6 @@ impl Desk {
         Ok(())
     }
 
-    /// The suggestions from the labels so far, as labels in a model's layer. They are not stored, but exports show them.
-    pub fn suggestions(self) -> Vec<Change> {
-        let layer = Layer::Model(Lens::TEACH.into());
-        let change = |(&clip, insight): (&Id, &Insight)| {
-            let (verdict, confidence) = insight.suggestion?;
-            Some(Change::LabelSet {
-                clip,
-                layer: layer.clone(),
-                verdict: Some(verdict),
-                how: How::Suggested(confidence),
-            })
-        };
-        self.insights.read_untracked().iter().filter_map(change).collect()
-    }
-
     /// Stores what a model makes of the queue's clips that have no label.
     pub async fn suggest_with(self, name: String, model: Blob) -> Result<(), Failure> {
         let is_open = |lens: Lens<'_>, clip: Id| {
@@ -256,16 +241,10 @@ impl Desk {
         assistant.busy.set(None);
         let answers = answers.into_iter().map(|(clip, (label, sure))| Ok((clip, Label::try_from(label)?, sure)));
         let answers = answers.collect::<Result<Vec<_>, Failure>>()?;
-        let news =
-            format!("{name} suggests a label for {} of {} without one.", answers.len(), count(clips.len(), "clip"));
-        let store = |draft: &mut handwave_study::Draft<'_>| {
-            for (clip, label, confidence) in answers {
-                let verdict = draft.verdict(&label);
-                draft.label(clip, Layer::Model(name.clone()), Some(verdict), How::Suggested(confidence));
-            }
-        };
-        self.ledger.draft(Vec::new(), store).await?;
-        self.ledger.notices.news(news);
+        let suggested = self.ledger.draft(Vec::new(), |draft| draft.suggest(&name, answers)).await?;
+        self.ledger
+            .notices
+            .news(format!("{name} suggests a label for {suggested} of {} without one.", count(clips.len(), "clip")));
         Ok(())
     }
 }

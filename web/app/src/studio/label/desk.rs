@@ -7,7 +7,7 @@ use gloo::{
     timers::callback::Timeout,
 };
 use handwave_study::{
-    Id, State, Viewer,
+    Hash, Id, Presence, Sight, State, Viewer,
     access::Role,
     queue::{Filter, Insights, Lens, Queue, Sort},
 };
@@ -63,7 +63,7 @@ pub struct Desk {
     pub settled: RwSignal<()>,
     pub editing: RwSignal<Option<Editing>, LocalStorage>,
     /// The handwriting that is being looked at.
-    pub viewing: RwSignal<Option<handwave_study::Hash>>,
+    pub viewing: RwSignal<Option<Hash>>,
     /// How many clips are in a row of the grid.
     pub columns: RwSignal<usize>,
     pub viewer: Memo<Viewer>,
@@ -79,16 +79,20 @@ pub struct Desk {
     pub examples: RwSignal<HashMap<Id, Vec<Id>>>,
     /// Whether a long recording is being imported, which the editor may show already.
     pub is_previewing: StoredValue<bool>,
+    /// The recordings of the last deletion. If there was no room to store that, they can be erased outright.
+    pub to_erase: RwSignal<Vec<Hash>>,
     pub owner: StoredValue<Owner>,
 }
 
 impl Desk {
     pub fn new(library: Library, pictures: Pictures, page: Memo<Page>) -> Self {
         let (ledger, tab, queue) = (library.ledger, RwSignal::new(Tab::Queue), RwSignal::new(Queue::default()));
-        let settings = RwSignal::new(Saved::get::<Settings>(key("queue", ledger)).unwrap_or_default());
-        let sees_all = move || match ledger.role {
-            Role::Annotator => false,
-            role => role == Role::Viewer || tab.get() == Tab::Review || settings.read().shows_others,
+        let settings = RwSignal::new(Saved::get::<Settings>(ledger.key("queue")).unwrap_or_default());
+        let sight = move || match ledger.role {
+            Role::Annotator => Sight::Own,
+            role if role == Role::Viewer || tab.get() == Tab::Review || settings.read().shows_others => Sight::All,
+            _ if ledger.is_shared() => Sight::Progress,
+            _ => Sight::Reviews,
         };
         let desk = Self {
             tab,
@@ -100,7 +104,7 @@ impl Desk {
             editing: RwSignal::new_local(None),
             viewing: RwSignal::new(None),
             columns: RwSignal::new(1),
-            viewer: Memo::new(move |_| Viewer { person: ledger.author, sees_all: sees_all() }),
+            viewer: Memo::new(move |_| Viewer { person: ledger.author, sight: sight() }),
             hints: Memo::new(move |_| !settings.read().no_hints),
             ledger,
             library,
@@ -110,6 +114,7 @@ impl Desk {
             listings: RwSignal::default(),
             examples: RwSignal::default(),
             is_previewing: StoredValue::new(false),
+            to_erase: RwSignal::default(),
             owner: StoredValue::new(Owner::current().expect("the shell makes it")),
         };
         desk.follow_the_study();
@@ -130,11 +135,12 @@ impl Desk {
                 Timeout::new(SETTLE_MS, settle).forget();
             }
         });
-        let resumed = move || Saved::get(key("cursor", self.ledger)).ok();
+        let resumed = move || Saved::get(self.ledger.key("cursor")).ok();
         Effect::new(move || {
             self.ledger.generation.track();
             if self.ledger.loaded.get() {
                 untrack(|| self.list(resumed()));
+                self.store_note();
             }
         });
         Effect::new(move || {
@@ -146,19 +152,45 @@ impl Desk {
             });
             self.examples.set(examples);
         });
-        // Clips that arrive, or come to pass the filter, go to the end.
         Effect::new(move || {
             self.settled.track();
-            untrack(|| {
-                let Settings { filter, sort, .. } = self.settings.get();
-                let clips = self.lens(|lens| {
-                    filter.list(lens, if self.queue.read().order().is_empty() { sort } else { Sort::Oldest })
-                });
-                if self.ledger.loaded.get() {
-                    self.queue.maybe_update(|queue| queue.extend(clips));
-                }
-            });
+            if self.ledger.loaded.get_untracked() {
+                untrack(|| self.update_queue());
+            }
         });
+        Effect::new(move |before: Option<()>| {
+            self.ledger.erased.track();
+            if before.is_some() {
+                self.player.stop();
+            }
+        });
+        // An editor never shows a recording that has been erased, or whose import has been undone.
+        Effect::new(move || {
+            let is_gone =
+                |hash| self.ledger.study.read().tape(hash).is_none_or(|tape| tape.presence == Presence::Undone);
+            if self.editing.get().and_then(|editing| editing.stored.get()).is_some_and(is_gone) {
+                self.player.stop();
+                self.close_editor();
+            }
+        });
+    }
+
+    /// Clips that arrive, or come to pass the filter, go to the end. Deleted ones stay, so that they can be restored.
+    fn update_queue(self) {
+        let study = self.ledger.study.read();
+        let mut is_changed = false;
+        self.settings.maybe_update(|settings| {
+            is_changed = settings.filter.follow(&study);
+            is_changed
+        });
+        if is_changed {
+            return self.list(self.current.get());
+        }
+        let Settings { filter, sort, .. } = self.settings.get();
+        let clips =
+            self.lens(|lens| filter.list(lens, if self.queue.read().order().is_empty() { sort } else { Sort::Oldest }));
+        let exists = |id| study.clip(id).is_some_and(|clip| clip.is_present() || clip.is_deleted());
+        self.queue.maybe_update(|queue| queue.retain(exists) | queue.extend(clips));
     }
 
     fn remember(self) {
@@ -166,14 +198,14 @@ impl Desk {
         Effect::new(move || {
             _ = self
                 .settings
-                .with(|settings| is_remembered().then(|| drop(Saved::set(key("queue", self.ledger), settings))))
+                .with(|settings| is_remembered().then(|| drop(Saved::set(self.ledger.key("queue"), settings))))
         });
         Effect::new(move || {
             _ = self
                 .current
                 .get()
                 .filter(|_| is_remembered())
-                .map(|clip| drop(Saved::set(key("cursor", self.ledger), clip)))
+                .map(|clip| drop(Saved::set(self.ledger.key("cursor"), clip)))
         });
     }
 
@@ -225,7 +257,7 @@ impl Desk {
         self.sort_again();
     }
 
-    /// Shows just these clips in the queue, under a name.
+    /// Shows just these clips in the queue, under a name. If they are `selected`, those labelled by hand are not.
     pub fn show_only(self, name: String, clips: Vec<Id>, selected: bool) {
         self.open(if self.tab.get_untracked() == Tab::Review { Tab::Review } else { Tab::Queue });
         self.settings.update(|it| {
@@ -233,7 +265,13 @@ impl Desk {
         });
         self.keep_order();
         self.list(None);
-        self.queue.update(|queue| queue.select(|_| selected));
+        let layer = self.layer();
+        untrack(|| {
+            self.lens(|lens| {
+                let is_open = |id| lens.study.clip(id).is_some_and(|clip| lens.is_open_to_bulk(clip, &layer));
+                self.queue.update(|queue| queue.select(|id| selected && is_open(id)));
+            })
+        });
     }
 
     pub fn open(self, tab: Tab) {
@@ -247,12 +285,8 @@ impl Desk {
             });
             self.list(None);
         } else if was_reviewing && tab != Tab::Review {
-            self.settings.set(Saved::get(key("queue", self.ledger)).unwrap_or_default());
-            self.list(Saved::get(key("cursor", self.ledger)).ok());
+            self.settings.set(Saved::get(self.ledger.key("queue")).unwrap_or_default());
+            self.list(Saved::get(self.ledger.key("cursor")).ok());
         }
     }
-}
-
-fn key(what: &str, ledger: Ledger) -> String {
-    format!("handwave-{what}-1-{}{}", if ledger.is_shared() { "" } else { "local-" }, ledger.author)
 }

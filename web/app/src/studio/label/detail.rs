@@ -4,8 +4,8 @@ use gloo::timers::callback::Timeout;
 use handwave_formats::facts::kind_of;
 use handwave_plots::axes::{mel_ticks, shift_ticks};
 use handwave_signal::Kind;
-use handwave_study::{Change, Id, Layer, Verdict, access::Role};
-use handwave_ui::{browser::percent, widgets::axis};
+use handwave_study::{Change, Draft, How, Id, Layer, Verdict, access::Role};
+use handwave_ui::{browser::percent, memory::Span, widgets::axis};
 use leptos::{html, prelude::*};
 
 use super::{desk::Desk, filters::short, grid::Face};
@@ -77,11 +77,12 @@ pub fn About() -> impl IntoView {
             let labels = study
                 .opinions(lens.viewer, clip)
                 .filter(|(it, verdict)| *verdict != Verdict::Hidden && is_shown(&it.layer))
+                .filter(|(it, verdict)| !matches!(it.layer, Layer::Model(_)) || study.is_offered(*verdict))
                 .map(|(it, verdict)| {
-                    let how = if let handwave_study::How::Suggested(sure) = it.how {
-                        format!("suggested, {}", percent(sure))
-                    } else {
-                        it.how.name().into()
+                    let how = match &it.how {
+                        How::Suggested(confidence) => format!("suggested, {}", percent(*confidence)),
+                        How::FromSuggestion { model, .. } => format!("{} from {model}", it.how.name()),
+                        how => how.name().into(),
                     };
                     (name(&it.layer), format!("{} ({how})", study.words_for(verdict)))
                 });
@@ -126,6 +127,36 @@ pub fn About() -> impl IntoView {
     }
 }
 
+/// A note is in the browser's memory from its first letter until it is in the log, since storing that takes a moment
+/// which a tab that is being closed does not have.
+impl Desk {
+    fn typed_note(self) -> Option<(Id, String)> {
+        Span::Browser.get(&self.ledger.key("note"))
+    }
+
+    fn type_note(self, clip: Id, note: String) {
+        if self.typed_note().is_some_and(|(other, _)| other != clip) {
+            self.store_note();
+        }
+        Span::Browser.set(&self.ledger.key("note"), &(clip, note));
+    }
+
+    pub(super) fn store_note(self) {
+        let Some(typed) = self.typed_note() else { return };
+        let (clip, note) = typed.clone();
+        let forget = move |is_stored: bool| {
+            if is_stored && self.typed_note() == Some(typed) {
+                Span::Browser.remove(&self.ledger.key("note"));
+            }
+        };
+        let store = move |draft: &mut Draft<'_>| {
+            draft.note(clip, note);
+            Ok(())
+        };
+        self.ledger.act(Box::new(store), Box::new(forget));
+    }
+}
+
 #[component]
 fn Note() -> impl IntoView {
     let desk: Desk = expect_context();
@@ -133,15 +164,8 @@ fn Note() -> impl IntoView {
     let stored = Memo::new(move |_| {
         desk.current.get().and_then(|id| Some((id, ledger.study.read().clip(id)?.remark(ledger.author).note)))
     });
-    // What has been typed and not stored yet.
-    let typed = StoredValue::new(None::<(Id, String)>);
-    let store = move || {
-        let Some((clip, note)) = typed.try_update_value(Option::take).flatten() else { return };
-        ledger.edit(move |draft| {
-            let old = draft.study.clip(clip).map(|clip| clip.remark(draft.author)).unwrap_or_default();
-            draft.push(Change::RemarkSet { clip, note, doubt: old.doubt });
-        });
-    };
+    let store = move || desk.store_note();
+    on_cleanup(store);
     Effect::new(move |before: Option<Option<Id>>| {
         let (field, (clip, note)) = (field.get()?, stored.get().unzip());
         if before != Some(clip) || document().active_element().as_ref() != Some(&field) {
@@ -151,7 +175,7 @@ fn Note() -> impl IntoView {
     });
     let timer = StoredValue::new_local(None);
     let input = move |event| {
-        typed.set_value(desk.current.get_untracked().map(|clip| (clip, event_target_value(&event))));
+        desk.current.get_untracked().into_iter().for_each(|clip| desk.type_note(clip, event_target_value(&event)));
         timer.set_value(Some(Timeout::new(TYPING_MS, store)));
     };
     view! {

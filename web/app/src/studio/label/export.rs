@@ -11,8 +11,14 @@ use super::desk::Desk;
 use crate::studio::transfer::{Transfer, bases};
 
 /// Everything, so that nothing is lost.
-pub const ARCHIVE: Wanted =
-    Wanted { format: Format::Study, labels: Basis::Settled, audio: true, features: false, public: false };
+pub const ARCHIVE: Wanted = Wanted {
+    format: Format::Study,
+    labels: Basis::Settled,
+    audio: true,
+    features: false,
+    public: false,
+    deleted: false,
+};
 
 const FORMATS: [(Format, &str, &str); 5] = [
     (
@@ -56,6 +62,9 @@ pub fn ExportDialog(open: RwSignal<bool>) -> impl IntoView {
             <Switch on=Signal::derive(move || wanted.get().audio) set=move |on| wanted.write().audio = on>"With the audio"</Switch>
             <Show when=move || wanted.get().format == Format::Audiofolder>
                 <Switch on=Signal::derive(move || wanted.get().features) set=move |on| wanted.write().features = on>"With spectrograms as NumPy arrays"</Switch>
+            </Show>
+            <Show when=move || wanted.with(|it| it.format == Format::Study && it.audio) && ledger.study.read().bin().next().is_some()>
+                <Switch on=Signal::derive(move || wanted.get().deleted) set=move |on| wanted.write().deleted = on>"With the audio of deleted recordings"</Switch>
             </Show>
             <Show when=move || ledger.is_shared()>
                 <Switch on=Signal::derive(move || wanted.get().public) set=move |on| wanted.write().public = on>"For public release: only those who agreed, under new ids"</Switch>

@@ -52,12 +52,13 @@ pub fn Filters() -> impl IntoView {
         people.sort_by_cached_key(|name| natural(name));
         or_any("Anyone", people.into_iter().map(|name| (name.clone(), short(&name))))
     };
+    // Each is a state, whether annotators disagree, and whether it is deleted.
     let states = || {
-        let states = State::ALL.map(|state| ((Some(state), false), state.name().to_owned()));
-        [((None, false), "Any state".into())]
+        let states = State::ALL.map(|state| ((Some(state), false, false), state.name().to_owned()));
+        [((None, false, false), "Any state".into())]
             .into_iter()
             .chain(states)
-            .chain([((None, true), "disagreement".into())])
+            .chain([((None, true, false), "disagreement".into()), ((None, false, true), "deleted".into())])
             .collect()
     };
     let only = move || {
@@ -70,7 +71,7 @@ pub fn Filters() -> impl IntoView {
         <div class="filters" role="search">
             <input type="search" aria-label="Search" placeholder="Search" prop:value=move || settings.read().filter.search.clone()
                 on:input=move |event| desk.set(|it| it.filter.search = event_target_value(&event)) />
-            {choice("State", states, move || settings.with(|it| (it.filter.state, it.filter.disagreement)), move |chosen| desk.set(|it| (it.filter.state, it.filter.disagreement) = chosen))}
+            {choice("State", states, move || settings.with(|it| (it.filter.state, it.filter.disagreement, it.filter.deleted)), move |chosen| desk.set(|it| (it.filter.state, it.filter.disagreement, it.filter.deleted) = chosen))}
             {choice("Label", classes, move || settings.read().filter.class, move |class| desk.set(|it| it.filter.class = class))}
             {choice("Participant", people, move || settings.read().filter.participant.clone(), move |name| desk.set(|it| it.filter.participant = name))}
             {choice("Flag", || or_any("Any flag", Flag::ALL.map(|flag| (flag, flag.name().into()))), move || settings.read().filter.flag, move |flag| desk.set(|it| it.filter.flag = flag))}

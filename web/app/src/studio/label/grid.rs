@@ -1,7 +1,10 @@
 //! The queue as a grid of thumbnails. Only the rows in view exist.
 
-use handwave_study::{Id, State, queue::Lens};
-use handwave_ui::{browser::percent, canvas::every_frame};
+use handwave_study::{
+    Id,
+    queue::{Caption, Lens, Look},
+};
+use handwave_ui::canvas::every_frame;
 use leptos::{ev::MouseEvent, html, prelude::*};
 
 use super::{desk::Desk, keys::release};
@@ -62,7 +65,7 @@ pub fn Grid() -> impl IntoView {
                 <For each=move || shown.get() key=|it| *it children=move |(place, clip)| view! { <Cell place clip length /> } />
             </div>
         </div>
-        <Show when=move || length.get() == 0><p class="nothing quiet">"No clip passes these filters."</p></Show>
+        <Show when=move || length.get() == 0><p class="nothing quiet">"No clip passes these filters. Recordings without clips are under Recordings."</p></Show>
     }
 }
 
@@ -77,22 +80,18 @@ pub struct Face {
 
 impl Face {
     pub fn of(lens: Lens<'_>, clip: Id) -> Self {
-        let Some(clip) = lens.study.clip(clip).filter(|clip| !clip.removed) else {
+        let Some(clip) = lens.study.clip(clip).filter(|clip| clip.is_present()) else {
             return Self { text: "deleted".into(), look: "deleted", ..Self::default() };
         };
-        let standing = lens.study.standing(lens.viewer, clip);
-        let label = standing.verdict.map(|verdict| lens.study.words_for(verdict).to_owned());
-        let (text, look) = match (standing.state, label, lens.hint(clip)) {
-            (State::NeedsReview, label, _) => (label.unwrap_or("needs review".into()), "doubted"),
-            (State::Accepted, Some(label), _) => (label, "accepted"),
-            (State::Labelled, Some(label), _) => (label, "labelled"),
-            (_, Some(label), _) => (label, "aside"),
-            (State::Unusable, ..) => (clip.spoilt.map_or("unusable", |reason| reason.name()).into(), "aside"),
-            (_, _, Some(hint)) => (
-                format!("{}? {}", lens.study.words_for(hint.verdict), hint.confidence.map_or("prompt".into(), percent)),
-                "hinted",
-            ),
-            _ => ("unlabelled".into(), "open"),
+        let Caption { text, look } = lens.caption(clip);
+        let look = match look {
+            Look::Open => "open",
+            Look::Hinted => "hinted",
+            Look::Labelled => "labelled",
+            Look::Aside => "aside",
+            Look::Doubted => "doubted",
+            Look::Accepted => "accepted",
+            Look::Deleted => "deleted",
         };
         let has_note = clip
             .remarks

@@ -17,14 +17,15 @@ pub type Binding<State> = (&'static str, &'static str, fn(State));
 const ANYWHERE: [Binding<Desk>; 2] =
     [("Ctrl+Z", "Undo", |desk| desk.revert(false)), ("Ctrl+Shift+Z", "Redo", |desk| desk.revert(true))];
 
-const LABELLING: [Binding<Desk>; 8] = [
+const LABELLING: [Binding<Desk>; 9] = [
     ("Enter", "Accept the suggestion", Desk::accept),
     ("/", "Find or add a label", |_| focus("find-label")),
     ("Shift+N", "Nothing here", |desk| desk.give(Verdict::Nothing)),
     ("Shift+U", "Unusable", |desk| desk.give(Verdict::Unusable)),
     ("Shift+R", "Needs review", Desk::doubt),
     ("Backspace", "Take your label off", Desk::clear),
-    ("Delete", "Delete the clip", Desk::remove),
+    ("Delete", "Delete the clip", Desk::delete),
+    ("Shift+B", "Bring a deleted clip back", Desk::restore),
     ("Space", "Play or stop", Desk::play_or_stop),
 ];
 
@@ -37,6 +38,9 @@ const QUEUE: [Binding<Desk>; 7] = [
     ("Ctrl+A", "Select all", |desk| desk.steer(|queue| queue.select(|_| true))),
     ("Escape", "Select none", |desk| desk.steer(|queue| queue.select(|_| false))),
 ];
+
+/// The keys that belong to a list or a slider while it has the focus.
+const STEERING: [&str; 10] = ["Arrow", "Page", "Home", "End", "Enter", "Space", "Tab", "Alt", "F4", "Shift+Shift"];
 
 pub fn focus(id: &str) {
     drop(document().get_element_by_id(id).map(|element| element.unchecked_into::<HtmlElement>().focus()));
@@ -116,6 +120,8 @@ fn label(desk: Desk, key: &str) -> bool {
 
 /// For as long as the calling component is shown.
 pub fn listen(desk: Desk, helping: RwSignal<bool>) {
+    // Whether a list or a slider is being worked by keyboard.
+    let is_steering = StoredValue::new(false);
     let listener = window_event_listener(ev::keydown, move |event| {
         let (key, target) = (name(&event), event.target().and_then(|target| target.dyn_into::<Element>().ok()));
         let within = |selector: &str| {
@@ -123,7 +129,17 @@ pub fn listen(desk: Desk, helping: RwSignal<bool>) {
         };
         if within("dialog") {
             return;
-        } else if within("textarea, select, input:not([type=checkbox], [type=file])") {
+        } else if within("select, input[type=range]") {
+            is_steering.set_value(STEERING.iter().any(|steering| key.contains(steering)));
+            if is_steering.get_value() {
+                return;
+            }
+            // Any other key is meant for the clips, and would otherwise pick an option by its first letter.
+            if event.key().chars().count() == 1 && !event.ctrl_key() && !event.meta_key() {
+                event.prevent_default();
+            }
+            release();
+        } else if within("textarea, input:not([type=checkbox], [type=file])") {
             return if key == "Escape" {
                 release()
             };
@@ -152,7 +168,13 @@ pub fn listen(desk: Desk, helping: RwSignal<bool>) {
             release();
         }
     });
-    on_cleanup(move || [listener, clicks].into_iter().for_each(WindowListenerHandle::remove));
+    let presses = window_event_listener(ev::pointerdown, move |_| is_steering.set_value(false));
+    let choices = window_event_listener(ev::change, move |event| {
+        if !is_steering.get_value() && event_target::<Element>(&event).matches("select:not(dialog *)") == Ok(true) {
+            release();
+        }
+    });
+    on_cleanup(move || [listener, clicks, presses, choices].into_iter().for_each(WindowListenerHandle::remove));
 }
 
 fn words<State>(bindings: &[Binding<State>]) -> Vec<(&'static str, &'static str)> {

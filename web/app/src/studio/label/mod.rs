@@ -1,6 +1,7 @@
 //! The Label page.
 
 mod actions;
+mod annotators;
 mod assistant;
 mod classes;
 mod desk;
@@ -15,22 +16,31 @@ mod palette;
 mod recordings;
 mod review;
 
+pub use annotators::{RulesFields, welcome_annotator};
 pub use desk::Desk;
 pub use export::ExportDialog;
 pub use filters::short;
 use handwave_study::access::Role;
-use handwave_ui::{SaveState, widgets::FileButton};
+use handwave_ui::{
+    SaveState,
+    browser::count,
+    widgets::{DangerButton, FileButton},
+};
 use leptos::prelude::*;
 
 use self::desk::Tab;
-use crate::studio::transfer::{SampleButton, Transfer, with_paths};
+use crate::studio::{
+    study::{ended, no_longer_open},
+    transfer::{SampleButton, Transfer, with_paths},
+};
 
 #[component]
 pub fn LabelPage() -> impl IntoView {
     let (desk, transfer): (Desk, Transfer) = (expect_context(), expect_context());
     let (ledger, exporting, helping) = (desk.ledger, RwSignal::new(false), RwSignal::new(false));
     keys::listen(desk, helping);
-    let is_empty = Memo::new(move |_| ledger.study.read().tapes().len() == 0);
+    let is_empty = Memo::new(move |_| ledger.study.read().all_tapes().len() == 0);
+    let ended = ended(ledger);
     let is_editing = Memo::new(move |_| desk.editing.read().is_some());
     let tab = move |(tab, title): (Tab, &'static str)| {
         let is_open = move || (desk.tab.get() == tab).to_string();
@@ -42,9 +52,11 @@ pub fn LabelPage() -> impl IntoView {
         ledger.history.with_value(|history| if redo { history.to_redo() } else { history.to_undo() }.is_some())
     };
     let content = move || match desk.tab.get() {
+        _ if ended.read().is_some() => no_longer_open(&ended.get().unwrap_or_default()),
         _ if is_editing.get() => editor::Editor().into_any(),
         _ if !ledger.loaded.get() => view! { <p class="empty quiet">"Opening the study…"</p> }.into_any(),
         Tab::Classes => classes::Classes().into_any(),
+        Tab::Review if is_empty.get() => review::Review().into_any(),
         _ if is_empty.get() => Empty().into_any(),
         Tab::Queue => view! { <Queue reviewing=false /> }.into_any(),
         Tab::Map => map::Map().into_any(),
@@ -70,18 +82,53 @@ pub fn LabelPage() -> impl IntoView {
                     <button aria-label="Keys" title="?" on:click=move |_| helping.set(true)>"?"</button>
                 </div>
             </div>
-            {move || ledger.unsaved.get().map(|cause| view! {
-                <div class="warning row spread" role="alert">
-                    {format!("Your last change was not saved: {cause}. Everything before it is safe. Export the study, and then make room: delete clips and empty the bin under Recordings, or free some of this device's disk.")}
-                    <button on:click=move |_| transfer.export(export::ARCHIVE)>"Export the study"</button>
-                </div>
-            })}
+            {move || ledger.unsaved.get().map(|cause| view! { <NotSaved cause /> })}
+            <annotators::WhoContinues />
             {content}
             {desk.player.view()}
         </div>
         <ExportDialog open=exporting />
         <crate::studio::write::StoredDialog shown=desk.viewing library=desk.library />
         <keys::Help open=helping />
+    }
+}
+
+#[component]
+fn NotSaved(cause: String) -> impl IntoView {
+    let (desk, transfer): (Desk, Transfer) = (expect_context(), expect_context());
+    let ledger = desk.ledger;
+    let chosen = Memo::new(move |_| {
+        let study = ledger.study.read();
+        desk.to_erase
+            .get()
+            .into_iter()
+            .filter(|&hash| study.tape(hash).is_some_and(|it| it.is_present()))
+            .collect::<Vec<_>>()
+    });
+    let doomed = Memo::new(move |_| chosen.read().len() + ledger.study.read().bin().count());
+    let warning = Signal::derive(move || {
+        format!(
+            "{} that you deleted will be erased with their labels. That cannot be undone.",
+            count(doomed.get(), "recording")
+        )
+    });
+    let advice = if ledger.is_shared() {
+        "Free some of this device's disk."
+    } else {
+        "Export the study. Then make room: delete clips or recordings and erase them here, or free some of this device's disk."
+    };
+    view! {
+        <div class="warning row spread" role="alert">
+            {format!("Your last change was not saved: {cause}. Everything before it is safe. {advice}")}
+            <Show when=move || !ledger.is_shared()>
+                <div class="row">
+                    <button on:click=move |_| transfer.export(export::ARCHIVE)>"Export the study"</button>
+                    <Show when=move || { doomed.get() > 0 }>
+                        <DangerButton text="Erase what I deleted" warning sure="Erase it for good" on_sure=move || transfer.erase(chosen.get_untracked()) />
+                    </Show>
+                </div>
+            </Show>
+        </div>
     }
 }
 

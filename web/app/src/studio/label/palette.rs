@@ -1,6 +1,6 @@
 //! The labels to choose from, with their keys, and a box that finds one among many.
 
-use handwave_study::{Class, Id, Label, Verdict};
+use handwave_study::{Choice, Class, Id, Label, Verdict};
 use leptos::{ev::KeyboardEvent, prelude::*};
 
 use super::{classes::Examples, desk::Desk, keys::release};
@@ -20,7 +20,7 @@ pub fn Palette() -> impl IntoView {
     let pick = move |place: usize| {
         match (found.get_untracked().get(place), new.get_untracked()) {
             (Some((id, _)), _) => desk.give(Verdict::Class(*id)),
-            (None, Some(name)) => desk.give_new(name),
+            (None, Some(name)) => desk.choose(Choice::Named(name)),
             (None, None) => {}
         }
         typed.set(String::new());
@@ -42,6 +42,8 @@ pub fn Palette() -> impl IntoView {
     };
     let is_chosen = move |place: usize| !typed.read().is_empty() && chosen.get() == place;
     let offered = Memo::new(move |_| desk.lens(|lens| lens.offered(lens.study.clip(desk.focus()?)?)));
+    let is_deleted =
+        move || desk.focus().is_some_and(|id| desk.ledger.study.read().clip(id).is_some_and(|it| it.is_deleted()));
     // The class that the pointer is on, or else the one that Enter would give.
     let pointed = RwSignal::new(None::<Id>);
     let explained = Memo::new(move |_| {
@@ -80,7 +82,9 @@ pub fn Palette() -> impl IntoView {
                 <button title="Shift+U" on:click=move |_| desk.give(Verdict::Unusable)>"Unusable"</button>
                 <button title="Shift+R" on:click=move |_| desk.doubt()>"Needs review"</button>
                 <button title="Backspace" on:click=move |_| desk.clear()>"Clear"</button>
-                <button title="Delete" on:click=move |_| desk.remove()>"Delete"</button>
+                <Show when=is_deleted fallback=move || view! { <button title="Delete" on:click=move |_| desk.delete()>"Delete"</button> }>
+                    <button title="Shift+B" on:click=move |_| desk.restore()>"Restore"</button>
+                </Show>
             </div>
             {move || explained.get().map(|(class, definition)| view! { <div class="explained"><p class="quiet">{definition}</p><Examples class /></div> })}
         </section>

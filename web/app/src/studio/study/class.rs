@@ -32,6 +32,11 @@ pub fn Class(plan: Memo<Plan>) -> impl IntoView {
     });
     let givers =
         Memo::new(move |_| takes.read().iter().map(|take| take.1).collect::<std::collections::HashSet<_>>().len());
+    // The server stops sharing a model that holds takes which have been erased.
+    Effect::new(move || {
+        ledger.erased.track();
+        score.set(None);
+    });
     let train = move |_| {
         let (ids, pupils): (Vec<Id>, _) =
             (takes.get().into_iter().filter(|take| !take.2.is_empty()).map(|take| take.0).collect(), givers.get());
@@ -73,7 +78,7 @@ pub fn Class(plan: Memo<Plan>) -> impl IntoView {
     let outcome = move || {
         let (accuracy, pupils) = score.get()?;
         let words = format!(
-            "right on pupils that it had not seen, of {}. Every phone has the model now.",
+            "right on pupils that it had not seen, of {}. A phone that has given all its takes can try the model now.",
             count(pupils, "pupil")
         );
         Some(view! { <p class="tally" data-testid="accuracy"><b>{percent(accuracy)}</b>" "{words}</p> })
@@ -90,7 +95,7 @@ pub fn Class(plan: Memo<Plan>) -> impl IntoView {
                         <button class="primary" disabled=move || { givers.get() < 2 || trainer.work.read().is_some() } title="It needs takes from two pupils" on:click=train>"Train on the class"</button>
                     </div>
                     {outcome}
-                    <DangerButton text="Erase everything" sure="Erase it all for good" on_sure=erase />
+                    <DangerButton text="Erase everything" warning="All takes and the class's model will be erased, here and on every phone. That cannot be undone." sure="Erase it all for good" on_sure=erase />
                 </section>
                 <WorkProgress />
             </div>

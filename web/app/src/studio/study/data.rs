@@ -88,10 +88,10 @@ pub fn Data(plan: Memo<Plan>) -> impl IntoView {
             <section class="card" aria-label="Shared model"><h2>"Shared model"</h2>{shared}</section>
             <section class="card" aria-label="Withdrawal">
                 <h2>"Withdrawal"</h2>
-                <p class="quiet">"Erases one participant's takes, answers and labels from the server, and from annotators' browsers at their next contact."</p>
+                <p class="quiet">"Erases one participant's takes, answers and labels from the server, and from annotators' browsers at their next contact. Progress lists everyone, with a button for each."</p>
                 <div class="row fields">
                     <input aria-label="Completion code" placeholder="Their code" on:input=move |event| code.set(event_target_value(&event)) />
-                    <fieldset disabled=move || code.read().trim().is_empty()><DangerButton text="Erase them" sure="Erase for good" on_sure=withdraw /></fieldset>
+                    <fieldset disabled=move || code.read().trim().is_empty()><DangerButton text="Erase them" warning="All that this participant gave will be erased. That cannot be undone." sure="Erase for good" on_sure=withdraw /></fieldset>
                 </div>
             </section>
             <section class="card" aria-label="Ending the study">
@@ -101,7 +101,7 @@ pub fn Data(plan: Memo<Plan>) -> impl IntoView {
                     day if day.is_empty() => "It has no deletion date.".into(),
                     day => format!("The server deletes it after {day}."),
                 }}</p>
-                <DangerButton text="Delete the study" sure="Delete everything for good" on_sure=move || ask(delete(""), "The study was not deleted", "The study has been deleted.") />
+                <DangerButton text="Delete the study" warning="Every take, label and answer will be erased, from the server and from everyone's browsers. Restoring a backup does not bring it back." sure="Delete everything for good" on_sure=move || ask(delete(""), "The study was not deleted", "The study has been deleted.") />
             </section>
         }
     };

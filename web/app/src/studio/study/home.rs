@@ -8,7 +8,7 @@ use handwave_study::{
     plan::Plan,
 };
 use handwave_ui::{
-    Failure, Ledger, Library,
+    Failure, Ledger, Library, LinkWatch,
     browser::{count, today},
     widgets::{Switch, choice},
 };
@@ -24,15 +24,13 @@ use crate::studio::transfer::SampleButton;
 #[component]
 pub fn Home() -> impl IntoView {
     let ledger = expect_context::<Library>().ledger;
-    let (remembered, pasted) = (RwSignal::new(Remote::remembered()), RwSignal::new(String::new()));
-    let admin = remembered.get_untracked().into_iter().rfind(|remote| remote.seat.role == Role::Admin);
+    let (remembered, pasted) = (RwSignal::new(seats::remembered()), RwSignal::new(String::new()));
+    let admin = Remote::remembered().into_iter().rfind(|remote| remote.seat.role == Role::Admin);
     let open = move |event: SubmitEvent| {
         event.prevent_default();
         let key = pasted.get().rsplit("key=").next().unwrap_or_default().trim().to_owned();
         ledger.notices.attempt("The link did not open", seats::enter(key));
     };
-    let seats =
-        move || remembered.get().into_iter().filter(|remote| remote.seat.role != Role::Admin).collect::<Vec<_>>();
     view! {
         <div class="heading"><div><h1>"Studies"</h1><p class="quiet">"Collect takes from other people's phones through a link, and label them together."</p></div></div>
         <div class="columns">
@@ -40,7 +38,7 @@ pub fn Home() -> impl IntoView {
                 <h2>"Your studies"</h2>
                 <ul class="models">
                     <li><a href="#label"><b>"This browser's own"</b></a><p class="quiet">{move || count(ledger.study.read().clips().count(), "clip")}", stored only here"</p><SampleButton /></li>
-                    <For each=seats key=|remote| remote.key.clone() children=move |remote| view! { <Remembered remote remembered /> } />
+                    <For each=move || remembered.get() key=|remote| remote.key.clone() children=move |remote| view! { <Remembered remote remembered /> } />
                 </ul>
                 <form class="row finder" on:submit=open>
                     <input aria-label="A link that you were sent" placeholder="Paste a link that you were sent" on:input=move |event| pasted.set(event_target_value(&event)) />
@@ -71,15 +69,16 @@ fn Remembered(remote: Remote, remembered: RwSignal<Vec<Remote>>) -> impl IntoVie
             request.read::<Notice>().await.map_or_else(|cause| format!("A study ({cause})"), |it| it.plan.name),
         )
     });
+    let (watch, link): (LinkWatch, _) = (expect_context(), StoredValue::new(remote.clone()));
     let forget = move || {
+        let remote = link.get_value();
         notices.attempt("The link was not forgotten", async move {
             let store = Store::open(Some(person)).await?;
             if !store.unsent().await?.is_empty() {
                 return Err("it has changes that were never sent; open it, and send them or save them as a file".into());
             }
-            store.wipe(true).await?;
-            Remote::forget(person);
-            remembered.try_set(Remote::remembered());
+            watch.forget(&remote).await?;
+            remembered.try_set(seats::remembered());
             Ok(())
         });
     };
@@ -88,7 +87,7 @@ fn Remembered(remote: Remote, remembered: RwSignal<Vec<Remote>>) -> impl IntoVie
             <a href=seats::address(&remote)><b>{name}</b></a>
             <div class="row spread acts">
                 <span class="quiet">{seats::title(remote.seat.role)}</span>
-                <handwave_ui::widgets::DangerButton text="Forget here" sure="Forget its link" on_sure=forget />
+                <handwave_ui::widgets::DangerButton text="Forget here" warning="This browser will forget the link, and erase its copy of the study and any model that holds its takes. The study stays on the server." sure="Forget its link" on_sure=forget />
             </div>
         </li>
     }
@@ -96,7 +95,7 @@ fn Remembered(remote: Remote, remembered: RwSignal<Vec<Remote>>) -> impl IntoVie
 
 /// Makes the study, puts its plan and any clips in its outbox, and opens it. Sending them is the sync's job.
 async fn create(admin: Remote, ledger: Ledger, plan: Plan, publishes: bool) -> Result<(), Failure> {
-    presets::check(&plan)?;
+    plan.check_labels()?;
     // The owner of a published study stays its annotator, unless they already are one elsewhere.
     let owner = Some(ledger.author)
         .filter(|&author| publishes && Remote::remembered().iter().all(|it| it.seat.person != author));
@@ -105,22 +104,21 @@ async fn create(admin: Remote, ledger: Ledger, plan: Plan, publishes: bool) -> R
     let remote = Remote { key: link.key.unwrap_or_default(), seat: link.seat };
     remote.remember()?;
     let mut events = if publishes { ledger.events().await? } else { Vec::new() };
-    events.retain(|event| !matches!(event.change, Change::PlanSet(_)));
+    events.retain(|event| !matches!(event.change, Change::PlanSet(_) | Change::RecordingErased { .. }));
     let (study, store) =
         (events.iter().cloned().collect::<handwave_study::Study>(), Store::open(Some(remote.seat.person)).await?);
-    let hashes: Vec<_> = study.tapes().map(|tape| tape.recording.hash).collect();
+    let hashes: Vec<_> = study.all_tapes().map(|tape| tape.recording.hash).collect();
     let add = hashes
         .iter()
         .zip(ledger.store().await?.audio(&hashes).await?)
         .filter_map(|(hash, audio)| Some((*hash, audio?)))
         .collect();
     let mut draft = Draft::new(&study, remote.seat.person, new_id);
-    presets::set(&mut draft, plan);
-    // Not a step that Undo could take back.
-    events.extend(draft.finish().into_iter().map(|event| handwave_study::Event { group: None, ..event }));
+    draft.set_plan(plan);
+    events.extend(draft.finish());
     // A seat that was used before may have left a log behind.
     store.wipe(true).await?;
-    store.write(Writing { events, add, erase: Vec::new() }).await?;
+    store.write(&Writing { events, add }).await?;
     make_link(&remote, NewLink { role: Role::Invitation, name: "for everyone".into(), person: None }).await?;
     seats::enter(remote.key).await
 }

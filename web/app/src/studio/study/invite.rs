@@ -3,7 +3,7 @@
 use gloo::storage::{LocalStorage as Saved, Storage};
 use handwave_store::{Remote, Request};
 use handwave_study::{
-    Id,
+    Id, Layer,
     access::Role,
     api::{Link, NewLink, Problem},
 };
@@ -16,7 +16,10 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use serde::Deserialize;
 
 use super::seats::title;
-use crate::pages::Page;
+use crate::{
+    pages::Page,
+    studio::label::{RulesFields, welcome_annotator},
+};
 
 #[derive(Deserialize)]
 struct Site {
@@ -99,21 +102,40 @@ pub fn Invite() -> impl IntoView {
     let remote = StoredValue::new(ledger.remote.get_value()?);
     let (known, made) = (Links::new(ledger), RwSignal::new(None::<Link>));
     let (links, site, list) = (known.all, known.site, move || known.list());
-    let make = move |role: Role, name: String| {
+    let make = move |role: Role, name: String, person: Option<Id>| {
         let (remote, study) = (remote.get_value(), ledger.study.read_untracked());
-        // Someone who has labelled here before keeps their layer.
-        let person = study
-            .names
-            .iter()
-            .find(|(person, own)| role == Role::Annotator && **own == name && **person != ledger.author)
-            .map(|(person, _)| *person);
+        let is_annotator = |link: &&Link| link.seat.role == Role::Annotator && !link.revoked;
+        let mut others = study.people_with_work();
+        others.extend(links.get_untracked().iter().flatten().filter(is_annotator).map(|link| link.seat.person));
+        let joins_another = role == Role::Annotator && others.iter().any(|other| Some(*other) != person);
         ledger.notices.attempt("The link was not made", async move {
             let link = make_link(&remote, NewLink { role, name, person }).await?;
+            if joins_another {
+                welcome_annotator(ledger).await?;
+            }
             if made.try_set(Some(link).filter(|_| role != Role::Invitation)).is_none() {
                 list();
             }
             Ok(())
         });
+    };
+    // Those who have labelled or been invited before, and can be given another link to their layer.
+    let annotators = Memo::new(move |_| {
+        let (study, links) = (ledger.study.read(), links.get().unwrap_or_default());
+        let is_owner = |person: &Id| links.iter().any(|it| it.seat.person == *person && it.seat.role == Role::Owner);
+        let people = study.annotators().into_iter().filter(|person| *person != ledger.author && !is_owner(person));
+        people.map(|person| (person, study.name_of(&Layer::Annotator(person)))).collect::<Vec<_>>()
+    });
+    let again = move || {
+        let named = annotators.get().into_iter().map(|(person, name)| (Some(person), name));
+        [(None, "Another link for an annotator…".into())].into_iter().chain(named).collect()
+    };
+    let returning = RwSignal::new(None::<Id>);
+    let make_again = move |_| {
+        let Some(person) = returning.write().take() else { return };
+        let study = ledger.study.read_untracked();
+        let name = study.names.get(&person).cloned().unwrap_or_else(|| study.name_of(&Layer::Annotator(person)));
+        make(Role::Annotator, name, Some(person));
     };
 
     let (role, name) = (RwSignal::new(Role::Annotator), RwSignal::new(String::new()));
@@ -124,7 +146,7 @@ pub fn Invite() -> impl IntoView {
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        make(role.get(), std::mem::take(&mut *name.write()).trim().into());
+        make(role.get(), std::mem::take(&mut *name.write()).trim().into(), None);
     };
     let new = move || {
         let Link { seat, key, .. } = made.get()?;
@@ -143,7 +165,7 @@ pub fn Invite() -> impl IntoView {
         let action = if revoked {
             "revoked".into_any()
         } else {
-            view! { <DangerButton text="Revoke" sure="Revoke for good" on_sure=revoke /> }.into_any()
+            view! { <DangerButton text="Revoke" warning=format!("The link for “{}” will stop working, and cannot be turned on again.", seat.name) sure="Revoke for good" on_sure=revoke /> }.into_any()
         };
         view! { <tr><th scope="row">{seat.name}</th><td>{title(seat.role)}</td><td class="acts">{action}</td></tr> }
     };
@@ -152,7 +174,7 @@ pub fn Invite() -> impl IntoView {
             <section class="card invitation" aria-label="Participants">
                 <h2>"Participants"</h2>
                 {move || known.invitation()}
-                <p class="quiet">"With a recruiter, add "<code>"&id="</code>" and their id for the participant. That person then resumes on any device."</p>
+                <p class="quiet">"With a recruiter, add "<code>"&id="</code>" and their id for the participant. That person can then carry on from any device. Each device sees and withdraws only what it gave."</p>
             </section>
             <section class="card" aria-label="Links">
                 <h2>"Links"</h2>
@@ -161,12 +183,23 @@ pub fn Invite() -> impl IntoView {
                     {choice("Role", roles, move || role.get(), move |chosen| role.set(chosen))}
                     <button>"Make a link"</button>
                 </form>
+                <Show when=move || !annotators.read().is_empty()>
+                    <div class="row fields">
+                        {choice("Annotator who needs another link", again, move || returning.get(), move |person| returning.set(person))}
+                        <button disabled=move || returning.read().is_none() on:click=make_again>"Make another link"</button>
+                    </div>
+                </Show>
                 {new}
                 <table class="list"><tbody>{move || links.get().into_iter().flatten().map(row).collect_view()}</tbody></table>
                 <details>
                     <summary class="quiet">"Your own link, for another device"</summary>
                     {move || view! { <CopyField name="Your link" text=address(&site.get(), Role::Owner, &remote.read_value().key) /> }}
                 </details>
+            </section>
+            <section class="card" aria-label="Annotators">
+                <h2>"Annotators"</h2>
+                <RulesFields ledger />
+                <p class="quiet">"Agreement is measured on the overlap, where nobody sees a prompt, a suggestion or another's label."</p>
             </section>
         </div>
     })

@@ -8,8 +8,9 @@ use handwave_study::{
     plan::{Form, Media, Plan, Question, Signal as Sensing, Task},
 };
 use handwave_ui::{
-    Library, Prompt,
+    Ledger, Library, Prompt,
     browser::{bytes_of, today},
+    memory::Span,
     widgets::{FileButton, Switch, choice},
 };
 use leptos::prelude::*;
@@ -25,11 +26,33 @@ pub struct Drafting {
     saved: Memo<Plan>,
     edited: RwSignal<Option<Plan>>,
     media: StoredValue<HashMap<Hash, Blob>, LocalStorage>,
+    /// The boxes whose text is not a number that they take.
+    misfilled: StoredValue<Vec<&'static str>>,
+    /// Fires when the edits are discarded, and with them those texts.
+    discards: RwSignal<()>,
 }
 
 impl Drafting {
-    pub fn new(saved: Memo<Plan>) -> Self {
-        Self { saved, edited: RwSignal::default(), media: StoredValue::new_local(HashMap::new()) }
+    /// The browser remembers the edits until they are saved or discarded.
+    pub fn new(saved: Memo<Plan>, ledger: Ledger) -> Self {
+        let edited = Span::Browser.signal(ledger.key("plan"));
+        Self {
+            saved,
+            edited,
+            media: StoredValue::new_local(HashMap::new()),
+            misfilled: StoredValue::default(),
+            discards: RwSignal::new(()),
+        }
+    }
+
+    fn discard(self) {
+        self.edited.set(None);
+        self.misfilled.write_value().clear();
+        self.discards.notify();
+    }
+
+    pub fn is_edited(self) -> bool {
+        self.edited.read().is_some()
     }
 
     fn get<T>(self, read: impl FnOnce(&Plan) -> T) -> T {
@@ -57,16 +80,24 @@ impl Drafting {
         }
     }
 
-    fn number(
-        self,
-        name: &'static str,
-        step: &'static str,
-        get: fn(&Plan) -> f32,
-        set: fn(&mut Plan, f32),
-    ) -> impl IntoView {
-        let change =
-            move |event| _ = event_target_value(&event).parse().map(|number| self.change(|plan| set(plan, number)));
-        view! { <label class="field">{name}<input type="number" min="0" step=step prop:value=Memo::new(move |_| self.get(get)) on:input=change /></label> }
+    /// A box for a number from 0 up, which has to be whole if its `step` is 1.
+    fn number(self, name: &'static str, step: &'static str, get: fn(&Plan) -> f32, set: fn(&mut Plan, f32)) -> AnyView {
+        let pardon = move || _ = self.misfilled.try_update_value(|names| names.retain(|other| *other != name));
+        on_cleanup(pardon);
+        let change = move |event| {
+            let fits = |number: &f32| (0.0..1e7).contains(number) && (step != "1" || number.fract() == 0.0);
+            let number = event_target_value(&event).parse().ok().filter(fits);
+            pardon();
+            self.misfilled.write_value().extend(number.is_none().then_some(name));
+            self.change(|plan| number.into_iter().for_each(|number| set(plan, number)));
+        };
+        // As text, since the number would be widened to one with many digits.
+        let text = Memo::new(move |_| self.get(get).to_string());
+        let field = move || {
+            self.discards.track();
+            view! { <input type="number" min="0" step=step prop:value=text on:input=change /> }
+        };
+        view! { <label class="field">{name}{field}</label> }.into_any()
     }
 }
 
@@ -82,7 +113,12 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
             })
         });
         ledger.notices.attempt("The plan was not saved", async move {
-            presets::check(&plan)?;
+            if let Some(name) = draft.misfilled.read_value().first() {
+                return Err(
+                    format!("“{name}” needs a number of 0 or more, and a whole one unless it is seconds").into()
+                );
+            }
+            plan.check_labels()?;
             if !plan.delete_after.is_empty() && plan.delete_after <= today() {
                 return Err("the deletion date must lie in the future".into());
             }
@@ -91,7 +127,7 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
                 .iter()
                 .filter_map(|task| task.media)
                 .filter_map(|it| Some((it.hash, draft.media.read_value().get(&it.hash)?.clone())));
-            ledger.draft(media.collect(), |stored| presets::set(stored, plan.clone())).await?;
+            ledger.draft(media.collect(), |stored| stored.set_plan(plan.clone())).await?;
             draft.edited.try_set(None);
             Ok(())
         });
@@ -122,7 +158,7 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
                     {move || if is_handwriting.get() {
                         draft.number("Sittings, on different days", "1", |plan| plan.sittings.max(1) as f32, |plan, days| plan.sittings = days as u32).into_any()
                     } else {
-                        draft.number("Seconds for a take", "0.5", |plan| plan.take_secs, |plan, secs| plan.take_secs = secs).into_any()
+                        draft.number("Seconds for a take", "0.1", |plan| plan.take_secs, |plan, secs| plan.take_secs = secs).into_any()
                     }}
                     {draft.number("Most participants (0 for any)", "1", |plan| plan.cap as f32, |plan, cap| plan.cap = cap as u32)}
                 </div>
@@ -153,7 +189,7 @@ pub fn PlanForm(draft: Drafting) -> impl IntoView {
             </section>
             <div class="row save" class:due=move || draft.edited.read().is_some()>
                 <button class="primary" disabled=move || draft.edited.read().is_none() on:click=save>"Save the plan"</button>
-                <Show when=move || draft.edited.read().is_some()><button on:click=move |_| draft.edited.set(None)>"Discard changes"</button></Show>
+                <Show when=move || draft.edited.read().is_some()><button on:click=move |_| draft.discard()>"Discard changes"</button></Show>
             </div>
         </div>
     }
@@ -187,6 +223,8 @@ fn TaskForm(draft: Drafting, place: usize) -> impl IntoView {
             }
             let hash = Hash::of_bytes(&bytes_of(file).await?);
             draft.media.write_value().insert(hash, file.clone().into());
+            // So that it outlives a reload, as the rest of the edits do.
+            ledger.store().await?.cache_audio(hash, file, ledger.generation.get_untracked()).await;
             change(&|task| task.media = Some(Media { hash, is_video }));
             Ok(())
         });

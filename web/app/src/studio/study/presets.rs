@@ -3,7 +3,7 @@
 use handwave_signal::Kind;
 use handwave_simulate::takes::{Act, GestureSet};
 use handwave_study::{
-    Draft, Label, Study,
+    Study,
     plan::{Form, Media, Plan, Question, Signal as Sensing, Task},
     writing::{COPY, IMITATE, OWN_WORD, word_for},
 };
@@ -98,28 +98,4 @@ pub fn plan(name: String, preset: Option<&str>) -> Plan {
 /// Twelve short takes from each pupil, which thirty of them give within ten minutes.
 pub fn class(name: String) -> Plan {
     Plan { classroom: true, takes: 3, take_secs: 2.0, licence: String::new(), ..plan(name, Some("gestures")) }
-}
-
-/// Says what is wrong with a plan's labels, if anything is.
-pub fn check(plan: &Plan) -> Result<(), String> {
-    plan.check()?;
-    let mut labels = std::collections::HashSet::new();
-    for task in &plan.tasks {
-        if !labels.insert(Label::try_from(task.title.clone()).map_err(|cause| cause.to_string())?) {
-            return Err(format!("two prompts have the label “{}”", task.title));
-        }
-    }
-    Ok(())
-}
-
-/// Stores a checked plan. A prompt that is new or has a new title gets the class of that name.
-pub fn set(draft: &mut Draft<'_>, mut plan: Plan) {
-    let study = draft.study;
-    for task in &mut plan.tasks {
-        if !study.plan.iter().flat_map(|old| &old.tasks).any(|old| (old.class, &old.title) == (task.class, &task.title))
-        {
-            task.class = draft.class(&Label::try_from(task.title.clone()).expect("it was checked"));
-        }
-    }
-    draft.push(handwave_study::Change::PlanSet(Box::new(plan)));
 }

@@ -1,8 +1,8 @@
-//! Opening links, and what a withdrawal does to the models in this browser.
+//! Opening links.
 
 use handwave_store::Remote;
 use handwave_study::access::Role;
-use handwave_ui::{Contact, Failure, Kept, Ledger, Notices, Shelf, browser::parameter};
+use handwave_ui::{Failure, Notices, browser::parameter};
 use handwave_wire::describe;
 use leptos::prelude::*;
 
@@ -17,6 +17,14 @@ pub fn title(role: Role) -> &'static str {
         Role::Invitation => "participants",
         Role::Participant => "one participant",
     }
+}
+
+/// The links to studies that this browser can open here.
+pub fn remembered() -> Vec<Remote> {
+    Remote::remembered()
+        .into_iter()
+        .filter(|it| matches!(it.seat.role, Role::Owner | Role::Annotator | Role::Viewer))
+        .collect()
 }
 
 /// The page at which a remembered link opens.
@@ -52,39 +60,9 @@ pub fn seat(notices: Notices) -> Option<Remote> {
     follow();
     window_event_listener(leptos::ev::hashchange, move |_| follow());
     let person = parameter("seat")?;
-    let remote =
-        Remote::remembered().into_iter().find(|it| it.seat.role != Role::Admin && it.seat.person.to_string() == person);
+    let remote = remembered().into_iter().find(|it| it.seat.person.to_string() == person);
     if remote.is_none() {
         notices.problem("This address is for a shared study whose link has not been opened in this browser, so this is the browser's own study.".into());
     }
     remote
-}
-
-/// Deletes the models that hold takes which the study no longer has, and marks those that only learnt from them.
-pub fn honour_withdrawals(ledger: Ledger, shelf: Shelf) {
-    Effect::new(move || {
-        ledger.generation.track();
-        let is_whole = match ledger.contact.get() {
-            Contact::InStep => ledger.study.read_untracked().plan.is_some(),
-            Contact::Ended(problem) => problem.code == "deleted",
-            _ => false,
-        };
-        let has_lost = |kept: &Kept| kept.clips.iter().any(|&clip| ledger.study.read_untracked().clip(clip).is_none());
-        for kept in shelf
-            .models
-            .get()
-            .into_iter()
-            .filter(|kept| is_whole && kept.seat == Some(ledger.author) && !kept.tainted && has_lost(kept))
-        {
-            if kept.model.summary.holds_examples {
-                ledger.notices.problem(format!(
-                    "The model “{}” was deleted, since it held takes that have been withdrawn.",
-                    kept.name
-                ));
-                shelf.delete(kept.name);
-            } else {
-                ledger.notices.attempt("A model could not be marked", shelf.replace(Kept { tainted: true, ..kept }));
-            }
-        }
-    });
 }

@@ -1,10 +1,11 @@
-//! A visitor enrols a word, and a friend tries to forge it. Nothing is stored.
+//! A visitor enrols a word, and a friend tries to forge it. It is kept only until the tab is closed.
 
+use handwave_formats::handwriting;
 use handwave_motion::{
     Raw, Signal,
     account::{Account, Writing},
 };
-use handwave_ui::{replay, widgets::Switch};
+use handwave_ui::{memory::Span, replay, widgets::Switch};
 use leptos::prelude::*;
 
 use super::{Input, charts::Comparison};
@@ -17,13 +18,20 @@ fn writing(signal: &Signal) -> Writing {
 
 #[component]
 pub fn Demo() -> impl IntoView {
-    let (enrolled, attempts, shows) =
-        (RwSignal::new(Vec::<Signal>::new()), RwSignal::new(Vec::<(Signal, f32)>::new()), RwSignal::new(false));
+    let (attempts, shows) = (RwSignal::new(Vec::<(Signal, f32)>::new()), RwSignal::new(false));
+    // Each as the text of its file.
+    let files = Span::Tab.signal::<Vec<String>>("handwave-enrolment-1".into());
+    let enrolled = Memo::new(move |_| {
+        let signal = |file: &String| handwriting::read_kept(file.as_bytes())?.signal(true).ok();
+        files.read().iter().filter_map(signal).collect::<Vec<Signal>>()
+    });
     let is_ready = Memo::new(move |_| enrolled.read().len() == ENROLMENTS);
     let take = move |raw: Raw| {
         let signal = raw.signal(true).expect("the input has tried it");
         if enrolled.read_untracked().len() < ENROLMENTS {
-            return enrolled.write().push(signal);
+            return files
+                .write()
+                .push(String::from_utf8_lossy(&handwriting::write_csv(raw.columns, &raw.values)).into());
         }
         let score = Account::new(enrolled.read_untracked().iter().map(writing).collect()).score(&writing(&signal));
         attempts.write().push((signal, score));
@@ -36,7 +44,7 @@ pub fn Demo() -> impl IntoView {
     };
     let anew = move |_| {
         attempts.set(Vec::new());
-        enrolled.set(Vec::new());
+        files.set(Vec::new());
     };
     let mark =
         |(_, score): &(Signal, f32)| view! { <li class:accepted={ *score >= 0.0 }>{format!("{score:+.0}")}</li> };
@@ -53,7 +61,7 @@ pub fn Demo() -> impl IntoView {
                     {move || enrolled.read().last().filter(|_| shows.get()).map(|signal| view! { <div class="prompted" aria-hidden="true">{replay(signal)}</div> })}
                 </Show>
                 <button disabled=move || enrolled.read().is_empty() on:click=anew>"Start again"</button>
-                <div class="quiet">"From a score of 0 on, it is accepted. This is an experiment: it guards nothing, and nothing is stored."</div>
+                <div class="quiet">"From a score of 0 on, it is accepted. This is an experiment: it guards nothing, and it is forgotten when you close the tab."</div>
             </section>
         </div>
         {move || view! { <Comparison own=enrolled.get() other=attempts.read().last().map(|it| it.0.clone()) /> }}

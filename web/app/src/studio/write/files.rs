@@ -66,5 +66,10 @@ pub fn StoredDialog(shown: RwSignal<Option<Hash>>, library: Library) -> impl Int
             Ok(())
         });
     });
+    Effect::new(move || {
+        library.ledger.erased.track();
+        open.set(false);
+        signal.set(Vec::new());
+    });
     view! { <Dialog title="Handwriting" open><Comparison own=signal.get() other=None /></Dialog> }
 }

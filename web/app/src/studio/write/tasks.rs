@@ -2,7 +2,7 @@
 
 use handwave_motion::Raw;
 use handwave_study::Basis;
-use handwave_ui::{Library, ReportView, Trainer, WorkProgress, browser::count, widgets::Switch};
+use handwave_ui::{Library, ReportView, Trainer, WorkProgress, browser::count, memory::Span, widgets::Switch};
 use handwave_wire::jobs::{Done, Request};
 use leptos::prelude::*;
 
@@ -13,22 +13,22 @@ pub fn Writers() -> impl IntoView {
     let (library, trainer): (Library, Trainer) = (expect_context(), expect_context());
     let (clips, accounts, ranked, compares) =
         (labelled(library.ledger), RwSignal::new(None), RwSignal::new(Vec::new()), RwSignal::new(false));
-    let enrol = move |_| {
-        let ids = clips.get();
-        trainer.start("Nobody was enrolled", async move {
-            let Done::Enrolled(count) =
-                library.job(Request::Enrol(library.labelled(&ids, Basis::Settled).await?)).await?
-            else {
-                unreachable!()
-            };
-            accounts.try_set(Some(count));
-            Ok(())
-        });
-    };
-    // Someone may have withdrawn.
+    // Once asked for, the accounts are made again on each visit, and without anyone who has withdrawn.
+    let enrolments = Span::Tab.signal::<usize>(library.ledger.key("enrolments"));
+    let has_clips = Memo::new(move |_| !clips.read().is_empty());
     Effect::new(move || {
-        library.ledger.generation.track();
+        library.ledger.erased.track();
         accounts.set(None);
+        ranked.set(Vec::new());
+        if enrolments.get() > 0 && has_clips.get() {
+            let ids = clips.get_untracked();
+            library.attempt("Nobody was enrolled", async move {
+                let request = Request::Enrol(library.labelled(&ids, Basis::Settled).await?);
+                let Done::Enrolled(count) = library.job(request).await? else { unreachable!() };
+                accounts.try_set(Some(count));
+                Ok(())
+            });
+        }
     });
     let take = move |raw: Raw| {
         let is_enrolled = accounts.get_untracked().is_some();
@@ -65,10 +65,11 @@ pub fn Writers() -> impl IntoView {
                     <h2>"Who wrote it?"</h2>
                     <p role="status">{move || match (accounts.get(), clips.read().len()) {
                         (Some(accounts), _) => format!("{} enrolled. Write one of their words.", count(accounts, "account")),
+                        (_, 1..) if enrolments.get() > 0 => "Enrolling…".into(),
                         (_, 0) => "This study has no handwriting yet. Drop user_content_seq files here, or collect some in a shared study.".into(),
                         (_, clips) => format!("This study has {} of handwriting.", count(clips, "clip")),
                     }}</p>
-                    <button disabled=unready on:click=enrol>"Enrol its writers"</button>
+                    <button disabled=unready on:click=move |_| *enrolments.write() += 1>"Enrol its writers"</button>
                     {ranking(ranked, |score| format!("{score:+.1}, {}", if score >= 0.0 { "accepted" } else { "refused" }))}
                 </section>
                 <section class="card" aria-label="Evaluation">

@@ -43,7 +43,7 @@ pub fn Words() -> impl IntoView {
             let excerpt = excerpt_of(&raw)?;
             if !label.is_empty() {
                 return library
-                    .add(vec![Labelled { excerpt, label, participant: String::new(), sitting: today() }])
+                    .add(Labelled { excerpt, label, participant: String::new(), sitting: today() })
                     .await
                     .map(drop);
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gloo::timers::future::TimeoutFuture;
 use handwave_plots::viewport::{FIRST_TILE, Viewport};
 use handwave_signal::clip::LONGEST_SECS;
-use handwave_study::{Change, Cut, Hash, Id, Recording};
+use handwave_study::{Draft, Hash, Id, Obstacle, Recording};
 use handwave_ui::browser::count;
 use handwave_wire::{
     Js,
@@ -31,8 +31,8 @@ pub const KEYS: [Binding<Editing>; 23] = [
     ("Shift+ArrowRight", "Ten times as far on", |it| it.move_cursor(0.1)),
     ("PageUp", "A screen back", |it| it.viewport.update(|view| view.pan(-0.9 * view.length()))),
     ("PageDown", "A screen on", |it| it.viewport.update(|view| view.pan(0.9 * view.length()))),
-    ("ArrowUp", "The region before", |it| it.step(-1)),
-    ("ArrowDown", "The next region", |it| it.step(1)),
+    ("ArrowUp", "The region before", |it| _ = it.step(-1)),
+    ("ArrowDown", "The next region", |it| _ = it.step(1)),
     ("+", "Zoom in", |it| it.zoom(0.5)),
     ("-", "Zoom out", |it| it.zoom(2.0)),
     ("Shift+F", "Show the whole recording", |it| it.zoom(1e9)),
@@ -199,8 +199,8 @@ impl Editing {
         });
     }
 
-    /// Chooses the next region or the one before.
-    pub fn step(self, by: isize) {
+    /// Chooses the next region or the one before, and returns whether there is one.
+    fn step(self, by: isize) -> bool {
         let (regions, recording) = (self.regions.get_untracked(), self.recording());
         let place = match regions.iter().position(|(id, _)| Some(*id) == self.region.get_untracked()) {
             Some(place) => place.checked_add_signed(by),
@@ -208,10 +208,32 @@ impl Editing {
                 .partition_point(|(_, span)| recording.secs(span.start) < self.cursor_secs.get_untracked())
                 .checked_add_signed(by.min(0)),
         };
-        if let Some((id, span)) = place.and_then(|place| regions.get(place)) {
-            self.region.set(Some(*id));
+        place.and_then(|place| regions.get(place)).inspect(|(id, _)| self.go_to(*id)).is_some()
+    }
+
+    fn go_to(self, region: Id) {
+        self.region.set(Some(region));
+        if let Some(span) = untrack(|| self.span()) {
+            let recording = self.recording();
             self.cursor_secs.set(recording.secs(span.start));
             self.viewport.update(|view| view.reveal(recording.secs(span.start)..recording.secs(span.end)));
+        }
+    }
+
+    /// Moves on after a key. After the last region none is chosen, so that the next key changes nothing.
+    pub fn advance(self) {
+        if let Some(span) = untrack(|| self.span()).filter(|_| !self.step(1)) {
+            self.region.set(None);
+            self.cursor_secs.set(self.recording().secs(span.end));
+        }
+    }
+
+    /// Goes back to a region that it has moved on from.
+    pub fn return_to(self, region: Id) {
+        let place = |id: Option<Id>| self.regions.read_untracked().iter().position(|(other, _)| Some(*other) == id);
+        if place(Some(region)).is_some_and(|earlier| place(self.region.get_untracked()).is_none_or(|now| earlier < now))
+        {
+            self.go_to(region);
         }
     }
 
@@ -232,11 +254,7 @@ impl Editing {
     pub fn add(self, secs: Range<f64>) {
         let (Some(hash), recording) = (self.stored.get_untracked(), self.recording()) else { return };
         let span = recording.sample(secs.start)..recording.sample(secs.end);
-        if !span.is_empty() {
-            self.desk
-                .ledger
-                .edit(move |draft| _ = self.region.try_set(Some(draft.cut(hash, span, Cut::Drawn, String::new()).0)));
-        }
+        self.desk.ledger.edit(move |draft| _ = draft.draw(hash, span).map(|region| self.region.try_set(Some(region))));
     }
 
     /// Gives the chosen region new times, from those that it has when its turn comes and from the cursor.
@@ -247,44 +265,37 @@ impl Editing {
             return;
         };
         self.desk.ledger.edit(move |draft| {
-            let Some(old) = draft.study.clip(clip).map(|clip| clip.span.clone()) else { return };
-            let secs = change(recording.secs(old.start)..recording.secs(old.end), cursor);
-            let span = recording.sample(secs.start)..recording.sample(secs.end);
-            if !span.is_empty() && span != old {
-                draft.push(Change::ClipMoved { clip, span });
-            }
+            let Some(clip) = draft.study.clip(clip) else { return };
+            let secs = change(recording.secs(clip.span.start)..recording.secs(clip.span.end), cursor);
+            draft.move_clip(clip, recording.sample(secs.start)..recording.sample(secs.end));
         });
     }
 
     fn split(self) {
-        let (Some(clip), at) = (self.region.get_untracked(), self.recording().sample(self.cursor_secs.get_untracked()))
-        else {
-            return;
+        let (region, at) = (self.region.get_untracked(), self.recording().sample(self.cursor_secs.get_untracked()));
+        let split = move |draft: &mut Draft<'_>| {
+            let clip = region.and_then(|region| draft.study.clip(region)).ok_or(Obstacle::NoClip)?;
+            draft.split(clip, at).map(drop)
         };
-        let notices = self.desk.ledger.notices;
-        self.desk.ledger.edit(move |draft| {
-            let study = draft.study;
-            if study.clip(clip).and_then(|clip| draft.split(clip, at)).is_none() {
-                notices.news("Put the cursor inside the region first.".into());
-            }
-        });
+        self.desk.ledger.act(Box::new(split), Box::new(drop));
     }
 
     fn merge(self) {
         let (regions, region) = (self.regions.get_untracked(), self.region.get_untracked());
-        let Some([(kept, _), (other, _)]) = regions.array_windows().find(|[(id, _), _]| Some(*id) == region).cloned()
-        else {
-            return;
+        let pair =
+            regions.array_windows().find(|[(id, _), _]| Some(*id) == region).map(|[kept, other]| [kept.0, other.0]);
+        let merge = move |draft: &mut Draft<'_>| {
+            let [kept, other] =
+                pair.ok_or(Obstacle::NoLaterRegion)?.map(|id| draft.study.clip(id).filter(|it| it.is_present()));
+            let (kept, other) = kept.zip(other).ok_or(Obstacle::Deleted)?;
+            draft.merge(kept, other)
         };
-        self.desk.ledger.edit(move |draft| {
-            let study = draft.study;
-            study.clip(kept).zip(study.clip(other)).into_iter().for_each(|(kept, other)| draft.merge(kept, other));
-        });
+        self.desk.ledger.act(Box::new(merge), Box::new(drop));
     }
 
     /// Adds a region for each gesture that has none yet.
     pub fn propose(self, pause_secs: f32) {
-        let (desk, taken) = (self.desk, self.regions.get_untracked());
+        let desk = self.desk;
         let Some(recording) = self
             .stored
             .get_untracked()
@@ -294,24 +305,22 @@ impl Editing {
         };
         desk.assistant.busy.set(Some("Looking for gestures…".into()));
         desk.library.attempt("Nothing was cut", async move {
-            let (hash, whole) = (recording.hash, 0..recording.frames);
+            let hash = recording.hash;
             let found = async {
                 let request = Request::Propose { audio: Js(desk.ledger.audio(hash).await?), recording, pause_secs };
                 Ok::<_, handwave_ui::Failure>(desk.assistant.call("Looking for gestures", request).await?)
             };
             let found = found.await;
             desk.assistant.busy.set(None);
-            let Done::Proposed(mut spans) = found? else { unreachable!() };
-            spans.retain(|span| {
-                taken.iter().all(|(_, other)| *other == whole || other.end <= span.start || span.end <= other.start)
-            });
-            let added = spans.len();
-            desk.ledger
-                .draft(Vec::new(), |draft| {
-                    spans.into_iter().for_each(|span| _ = draft.cut(hash, span, Cut::Proposed, String::new()))
-                })
-                .await?;
-            desk.ledger.notices.news(format!("Proposed {}.", count(added, "region")));
+            let Done::Proposed(spans) = found? else { unreachable!() };
+            let found = spans.len();
+            let regions = desk.ledger.draft(Vec::new(), |draft| draft.propose(hash, spans)).await?;
+            regions.first().filter(|_| !self.region.is_disposed()).inspect(|&&first| self.go_to(first));
+            let passed = match found - regions.len() {
+                0 => String::new(),
+                passed => format!(" Left out {passed} where a region is, or was deleted."),
+            };
+            desk.ledger.notices.news(format!("Proposed {}.{passed}", count(regions.len(), "region")));
             Ok(())
         });
     }
