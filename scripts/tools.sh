@@ -43,6 +43,7 @@ install_packages() {
 need_browser() {
   local missing=()
   command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
+  command -v "${CHROMIUM:-chromium-headless-shell}" >/dev/null || missing+=(chromium-headless-shell)
   command -v "${FIREFOX:-firefox-esr}" >/dev/null || missing+=(firefox-esr)
   command -v pulseaudio >/dev/null || missing+=(pulseaudio)
   command -v parec >/dev/null || missing+=(pulseaudio-utils)

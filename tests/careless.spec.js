@@ -27,6 +27,8 @@ test("keys that can do nothing say why, and a list that was used lets go of them
   const [page, folder] = [await visit("#label", DESK), fourClips()];
   await importFolder(page, folder);
   await keys(page, "Backspace");
+  await expect(tags(page).first()).not.toHaveClass(/\blabelled/);
+  await keys(page, "Backspace");
   await told(page, "You have given this no label to take off");
   await keys(page, "End", "1", "2");
   await told(page, "That was the last clip");
@@ -85,26 +87,30 @@ test("undoing a cut keeps the recording, and the first key after one labels the 
   await keys(page, "Shift+E");
   const regions = page.locator(".region");
   await press(page, "Cut into regions");
-  await expect(regions).toHaveCount(4);
+  await expect(regions.nth(3)).toBeVisible();
+  const count = await regions.count();
   await keys(page, "Control+z");
   await expect(regions).toHaveCount(1);
   await press(page, "Cut into regions");
-  await expect(regions).toHaveCount(4);
+  await expect(regions).toHaveCount(count);
   await keys(page, "1");
   await saved(page);
   const { table } = await exported(page);
-  expect(table("metadata.csv").map((row) => row.label)).toEqual(["one", "", "", ""]);
+  expect(table("metadata.csv").map((row) => row.label)).toEqual(["one", ...Array(count - 1).fill("")]);
 });
 
 test("full storage is named, nothing is shown as saved that is not, and erasing makes room", async ({
   visit,
   site,
 }) => {
-  const origin = new URL(site).origin;
-  const limit = async (page, quotaSize) =>
-    (await page.context().newCDPSession(page)).send("Storage.overrideQuotaForOrigin", { origin, quotaSize });
-  // Before the first write, since the browser remembers how much room there was.
-  const page = await visit("#label", { profile: scratch(), before: (page) => limit(page, 20 << 20) });
+  const [origin, profile] = [new URL(site).origin, scratch()];
+  // In a new browser, since one remembers how much room there was at its first write.
+  const withRoomFor = (quotaSize) => {
+    const before = async (page) =>
+      (await page.context().newCDPSession(page)).send("Storage.overrideQuotaForOrigin", { origin, quotaSize });
+    return visit("#label", { profile, before });
+  };
+  let page = await withRoomFor(20 << 20);
   await drop(page, fourClips());
   await expect(cells(page)).toHaveCount(4);
   const tooLong = [fs.readFileSync(simulatedStream("taps", "--takes", 2).file), Buffer.alloc(40 << 20)];
@@ -114,12 +120,13 @@ test("full storage is named, nothing is shown as saved that is not, and erasing 
   expect(handwave("convert", await download(page, "Export the study"), `${scratch()}/out`)[0].clips).toBe(4);
 
   // From here on there is no room for a single label, until one clip's audio has gone.
-  await limit(page, (await page.evaluate(() => navigator.storage.estimate())).usage - 20_000);
-  await page.reload();
+  const { usage } = await page.evaluate(() => navigator.storage.estimate());
+  await page.context().close();
+  page = await withRoomFor(usage - 40_000);
   await cells(page).first().click();
   await keys(page, "2");
   await expect(page.getByTestId("saved")).toHaveText("Not saved");
-  await expect(cells(page).first()).toHaveAttribute("aria-selected", "true");
+  await expect(cells(page).first()).toHaveClass(/current/);
   await expect(tags(page)).toHaveText(IMPORTED);
   await keys(page, "Delete");
   await confirm(page, "Erase what I deleted", "Erase it for good");

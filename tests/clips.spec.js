@@ -145,7 +145,7 @@ test("an archive restores a study exactly, and merges a colleague's labels witho
   expect(Object.keys(labels.files)).toHaveLength(2);
   for (const merged of ["1 new change", "0 new changes"]) {
     await drop(page, labels.file);
-    await expect(page.getByText(`Merged ${merged}`)).toBeVisible();
+    await told(page, `Merged ${merged}`);
   }
   await expect(tags(page).first()).toHaveText("labelled by another");
   await page.getByLabel("Others' labels").check();
@@ -153,7 +153,6 @@ test("an archive restores a study exactly, and merges a colleague's labels witho
 
   // The colleague goes on in the first browser.
   await Promise.all([page.waitForEvent("load"), press(page, "I made those labels")]);
-  await page.getByLabel("Others' labels").uncheck();
   await expect(tags(page).first()).toHaveText("wave");
   await expect(page.getByText("Who is continuing?")).toBeHidden();
   await cells(page).first().click();

@@ -1,7 +1,7 @@
 // Cutting a long recording into regions.
 import { hits, simulatedStream } from "./support/handwave.js";
 import { addLabels, keys, saved } from "./support/labeling.js";
-import { drop, expect, exported, press, test } from "./support/page.js";
+import { drop, expect, exported, press, test, told } from "./support/page.js";
 
 const chosen = (page) => page.getByTestId("region");
 
@@ -66,7 +66,7 @@ test("regions are drawn, moved, resized, split, merged and nudged, and the view 
 test("the machine proposes a region for each gesture, and the picture shows it at that time", async ({ visit }) => {
   const { page, regions } = await opened(visit);
   await press(page, "Cut into regions");
-  await expect(page.getByText(/^Proposed \d+ regions/)).toBeVisible();
+  await told(page, /Proposed \d+ regions/);
   const proposed = await track(page);
   expect(
     hits(

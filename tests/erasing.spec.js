@@ -140,7 +140,7 @@ test("every page of a pupil's phone falls silent, whether it was open, closed or
       }
       await during(moment, [phone], () => silence(true));
       if (moment === "closed") await start();
-      await told(phone, /^Silenced$|Your teacher has silenced this phone|^Wait for your turn$/);
+      await told(phone, /^Silenced$|Your teacher has silenced this phone|^Wait for your turn$/m);
       await expect.poll(isSounding(phone), { message: `${address}, ${moment}` }).toBe(false);
     }
   }

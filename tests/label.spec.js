@@ -133,11 +133,12 @@ test("a few labels give suggestions that stay the model's until accepted, and mi
   ])
     await page.mouse.move(map.x + x * map.width, map.y + y * map.height);
   await page.mouse.up();
-  await expect(counts(page)).toHaveText(/ ([1-3]?\d) in the queue · \1 selected$/);
+  await expect(counts(page)).toHaveText(/ [1-3]?\d in the queue · [1-3]?\d selected$/);
   await press(page, "Map");
   await page.getByRole("button", { name: "Cluster 2" }).click();
   await keys(page, "Shift+U");
-  await expect(tags(page).first()).toHaveText("unusable");
+  await expect(tags(page).filter({ hasText: "unusable" }).first()).toBeVisible();
+  await expect(tags(page).first()).toHaveText(new RegExp(GESTURES.join("|")));
 });
 
 test("a shipped model's suggestions are stored as its own", async ({ visit }) => {

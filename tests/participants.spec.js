@@ -22,7 +22,8 @@ test("people who share a phone each give their own consent, also after one has w
   const link = joinLink(server, invitation);
   const before = (page) =>
     page.addInitScript(() => {
-      navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError"));
+      if (isSecureContext)
+        MediaDevices.prototype.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError"));
     });
   const phone = await visit(link, { viewport: PHONE, before });
   await consent(phone);
@@ -103,7 +104,7 @@ test("Progress finds anyone among hundreds, and the owner erases one who never f
   await press(page, "Data");
   await page.getByRole("button", { name: "Delete the study" }).dblclick();
   await expect(page.getByRole("alertdialog")).toBeVisible();
-  await keys(page, "Enter");
+  await keys(page, "Enter", "Escape");
   await expect(page.getByRole("alertdialog")).toBeHidden();
   expect((await owner.raw("GET", "notice")).status).toBe(200);
 });

@@ -5,7 +5,7 @@ import path from "node:path";
 import { changesOf, newStudy } from "./support/api.js";
 import { handwave, rejectionDb, scratch, serve, simulatedClips } from "./support/handwave.js";
 import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
-import { download, drop, expect, exported, fileWith, go, press, startSimulated, test } from "./support/page.js";
+import { download, drop, expect, exported, fileWith, go, press, startSimulated, test, told } from "./support/page.js";
 import { caddy, freePort } from "./support/services.js";
 import { codeOf, consent, followPrompts, joinLink, PHONE } from "./support/studies.js";
 
@@ -122,7 +122,7 @@ test("the whole journey: create, three participants, two annotators, review, tra
   await expect(owner.getByText("6 clips picked")).toBeVisible();
   await press(owner, "Train");
   await press(owner, "Share with participants");
-  await expect(owner.getByText("Participants can now try this model")).toBeVisible();
+  await told(owner, "Participants can now try this model");
   await go(owner, "Study");
   await press(owner, "Data");
   const { file, files, table } = await exported(owner);

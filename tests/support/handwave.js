@@ -102,10 +102,13 @@ export async function serve({
 
 const onPath = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
 
-/** With a `profile` folder, it gives a context whose storage is on disk. */
-export function launch({ args = [], env = {}, profile, ...context } = {}) {
+/**
+ * With a `profile` folder, it gives a context whose storage is on disk. The `shell` is Chromium without its own windows,
+ * and opens a page in half the time.
+ */
+export function launch({ args = [], env = {}, profile, shell, ...context } = {}) {
   const options = {
-    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+    executablePath: process.env.CHROMIUM ?? onPath(shell ? "chromium-headless-shell" : "chromium"),
     args: ["--disable-quic", ...args],
     ignoreDefaultArgs: env.PULSE_SERVER ? ["--mute-audio"] : [],
     env: { ...process.env, ...env },

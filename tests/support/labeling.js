@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 
 import { launch, scratch, seeded } from "./handwave.js";
-import { expect, exported, press } from "./page.js";
+import { expect, exported, press, told } from "./page.js";
 
 export const cells = (page) => page.getByRole("listbox", { name: "Clips" }).getByRole("option");
 export const tags = (page) => cells(page).locator(".tag");
@@ -17,7 +17,7 @@ export async function settled(page, timeout = 240_000) {
 
 export async function importFolder(page, folder, timeout = 240_000) {
   await page.getByLabel("Import a folder").setInputFiles(folder, { timeout });
-  await expect(page.getByText(/^Imported \d+ clip/)).toBeVisible({ timeout });
+  await told(page, /Imported \d+ clip/, timeout);
   await expect(cells(page).first()).toBeVisible();
 }
 

@@ -31,7 +31,7 @@ export const test = base.extend({
   chromium: [
     // eslint-disable-next-line no-empty-pattern -- as above
     async ({}, use) => {
-      const browser = await launch({ args: FAKE_MICROPHONE });
+      const browser = await launch({ args: [...FAKE_MICROPHONE, "--disable-gpu"], shell: true });
       await use(browser);
       await browser.close();
     },
@@ -59,7 +59,7 @@ export const test = base.extend({
       page.on("pageerror", (error) => errors.push(error.message));
       // The test's own limit ends a hang.
       page.setDefaultTimeout(0);
-      await watchStream(page);
+      await Promise.all([watchStream(page), keepNotices(page)]);
       Object.assign(page, { room: room && (await addRoom(page, room)), loop: loop && devices });
       await before?.(page);
       await page.goto(new URL(address, site).href);
@@ -79,7 +79,21 @@ export function real(name) {
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 /** Presses a button that asks first, and answers. */
 export const confirm = async (page, name, answer) => (await press(page, name), press(page, answer));
-export const told = (page, text) => expect(page.getByText(text).first()).toBeVisible();
+
+/** Keeps every notice, since a busy machine may not look before one has gone again. */
+const keepNotices = (page) =>
+  page.addInitScript(() => {
+    window.notices = new Set();
+    const keep = () => document.querySelectorAll(".notice").forEach((it) => window.notices.add(it.textContent));
+    new MutationObserver(keep).observe(document, { subtree: true, childList: true, characterData: true });
+  });
+
+/** Waits until the page says something, or has said it in a notice. */
+export function told(page, text, timeout) {
+  const said = () => [document.body?.innerText, ...(window.notices ?? [])].join("\n");
+  return expect.poll(() => page.evaluate(said).catch(String), { timeout }).toMatch(text);
+}
+
 export const status = (page) => page.getByRole("status").first();
 export const logItems = (page) => page.getByRole("log").getByRole("listitem");
 

@@ -62,7 +62,7 @@ export function storedIn(page) {
         const values = await result(database.transaction(store).objectStore(store).getAll());
         found.text += await result(database.transaction(store).objectStore(store).getAllKeys());
         found.text += values.map((value) =>
-          value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value),
+          value instanceof Uint8Array ? new TextDecoder().decode(value) + value.toHex() : JSON.stringify(value),
         );
         if (store === "recordings") found.recordings += values.length;
       }

@@ -1,5 +1,5 @@
 // The Train page.
-import { expect } from "./page.js";
+import { told } from "./page.js";
 
 export const models = (page) => page.getByRole("region", { name: "Your models" }).getByRole("listitem");
 
@@ -7,7 +7,7 @@ export const models = (page) => page.getByRole("region", { name: "Your models" }
 export async function withClips(visit, folder, options) {
   const page = await visit("#label", options);
   await page.getByLabel("Import a folder").setInputFiles(folder);
-  await expect(page.getByText(/Imported \d+ clips/)).toBeVisible();
+  await told(page, /Imported \d+ clips/);
   await page.getByRole("link", { name: "Train" }).click();
   return page;
 }

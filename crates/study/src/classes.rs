@@ -61,7 +61,13 @@ impl Classes {
         self.records.values().flat_map(|record| record.former_names.iter().chain([&record.class.name]))
     }
 
-    pub(crate) fn was_ever_named(&self, id: Id, name: &Label) -> bool {
+    /// Whether this class, or one that has merged with it, has or had this name.
+    pub(crate) fn answers_to(&self, id: Id, name: &Label) -> bool {
+        let is_so = |class: &Class| self.named(&class.name).any(|(merged, _)| self.was_ever_named(merged, name));
+        self.was_ever_named(id, name) || self.get(id).is_some_and(is_so)
+    }
+
+    fn was_ever_named(&self, id: Id, name: &Label) -> bool {
         self.records.get(&id).is_some_and(|record| record.class.name == *name || record.former_names.contains(name))
     }
 

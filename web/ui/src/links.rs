@@ -149,7 +149,12 @@ impl LinkWatch {
             return Ok(());
         }
         Store::open(Some(person)).await?.follow_epoch(remote, epoch).await?;
-        if Span::Browser.get::<String>(&key).as_deref() != Some(epoch) {
+        let checked_epoch = Span::Browser.get::<String>(&key);
+        if checked_epoch.as_deref() != Some(epoch) {
+            // The cursor, the filters and the picks may name who has left.
+            if checked_epoch.is_some() {
+                memory::erase_of(person, &["plan", "enrolments"]);
+            }
             let mut models = self.shelf.of_seat(person).await?;
             if !models.is_empty() {
                 let study = remote.study().await?;
@@ -182,7 +187,7 @@ impl LinkWatch {
     }
 
     async fn erase_copy(self, remote: &Remote, unsent_too: bool) -> Result<(), Failure> {
-        memory::erase_of(remote.seat.person);
+        memory::erase_of(remote.seat.person, &[]);
         Ok(Store::open(Some(remote.seat.person)).await?.wipe(unsent_too).await?)
     }
 

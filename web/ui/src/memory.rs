@@ -52,10 +52,12 @@ impl Span {
     }
 }
 
-pub(crate) fn erase_of(person: Id) {
+/// Erases what is remembered for a seat, but for the keys that hold one of the words `except`.
+pub(crate) fn erase_of(person: Id, except: &[&str]) {
     for storage in [Span::Browser, Span::Tab].map(Span::storage) {
         let keys: Vec<String> = (0..storage.length().unwrap_or(0)).filter_map(|at| storage.key(at).ok()?).collect();
         let is_theirs = |key: &&String| key.ends_with(&person.to_string()) && !key.contains("-local-");
-        keys.iter().filter(is_theirs).for_each(|key| drop(storage.remove_item(key)));
+        let erased = keys.iter().filter(is_theirs).filter(|key| !except.iter().any(|word| key.contains(word)));
+        erased.for_each(|key| drop(storage.remove_item(key)));
     }
 }

@@ -23,10 +23,11 @@ impl Notices {
         }
     }
 
-    /// Goes away by itself.
+    /// Goes away by itself, once it can have been read.
     pub fn news(self, text: String) {
         self.news.set(Some(text.clone()));
-        Timeout::new(5000, move || self.news.update(|news| drop(news.take_if(|news| *news == text)))).forget();
+        let reading_ms = 4000 + 50 * text.len() as u32;
+        Timeout::new(reading_ms, move || self.news.update(|news| drop(news.take_if(|news| *news == text)))).forget();
     }
 
     /// Stays until it is dismissed.

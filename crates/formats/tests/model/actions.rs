@@ -212,16 +212,12 @@ impl Place {
         match action {
             Import => {
                 let files = files::folder(random);
-                browser.import(person, &files);
+                let counts = browser.import(person, &files);
                 if !browser.has_had_a_withdrawal() {
                     importing_changes_nothing(browser, person, &files, "the same again");
-                    // A track alone may find its recording later.
-                    self.known_files.extend(
-                        handwave_formats::import::Import::read(&files, &Known::of(&browser.study), drop)
-                            .problems
-                            .is_empty()
-                            .then_some(files),
-                    );
+                    // A track alone may find its recording later, and a deleted clip may come back for its label.
+                    let read = handwave_formats::import::Import::read(&files, &Known::of(&browser.study), drop);
+                    self.known_files.extend((read.problems.is_empty() && counts.deleted == 0).then_some(files));
                 }
             }
             ImportAgain => {

@@ -76,8 +76,12 @@ impl Browser {
     pub fn act<T>(&mut self, person: Person, action: impl FnOnce(&mut Draft<'_>, &Self) -> T) -> T {
         let mut draft = Draft::new(&self.study, person.id, new_id).with_role(person.role);
         let result = action(&mut draft, self);
+        let mut withdrawn = Vec::new();
         for event in draft.finish() {
-            if self.study.keeps(&event, &self.tombstones) {
+            let recording = event.change.recording();
+            if !self.study.keeps(&event, &self.tombstones) || recording.is_some_and(|it| withdrawn.contains(&it)) {
+                withdrawn.extend(recording.filter(|&it| self.study.tape(it).is_none()));
+            } else {
                 assert_eq!(self.study.permit(person.role, person.id, &event), Ok(()), "{event:?}");
                 self.store(vec![event]);
             }
@@ -96,16 +100,16 @@ impl Browser {
         true
     }
 
-    pub fn import(&mut self, person: Person, files: &Files) -> Merge {
+    pub fn import(&mut self, person: Person, files: &Files) -> ImportCounts {
         let Import { events, found, audio, .. } = Import::read(files, &Known::of(&self.study), drop);
         let audio: HashMap<Hash, String> = audio.into_iter().collect();
-        let mut merge = self.study.merge(&self.log, events, |hash| audio.contains_key(&hash), person.id, new_id);
-        self.store(std::mem::take(&mut merge.events));
-        self.act(person, |draft, _| draft.import(found));
+        let merge = self.study.merge(&self.log, events, |hash| audio.contains_key(&hash), person.id, new_id);
+        self.store(merge.events);
+        let counts = self.act(person, |draft, _| draft.import(found));
         for (hash, name) in audio.into_iter().filter(|(hash, _)| self.study.tape(*hash).is_some()) {
             self.audio.insert(hash, files.bytes(&name).into());
         }
-        merge
+        counts
     }
 
     pub fn export(&self, wanted: Wanted) -> Files {

@@ -59,7 +59,12 @@ pub fn importing_changes_nothing(browser: &Browser, owner: Person, files: &Files
     let mut trial = browser.clone();
     trial.import(owner, files);
     let added = &trial.log[browser.log.len()..];
-    assert!(added.is_empty(), "importing {what} {:?} adds {added:#?}", files.names());
+    assert!(
+        added.is_empty(),
+        "importing {what} {:?} adds {added:?} to {:?}",
+        files.names(),
+        added[0].change.clip().and_then(|id| browser.study.clip(id))
+    );
 }
 
 /// The label and the suggestion that a data set must have for a clip with this caption; `None` where it cannot tell.

@@ -67,7 +67,7 @@ pub struct ImportCounts {
     pub relabelled: usize,
     /// Of those relabelled: an annotator's or the review's label still counts.
     pub overruled: usize,
-    /// They stay so.
+    /// They stay so, and the files' labels for them are not taken. One that was cut up or merged counts too.
     pub deleted: usize,
     /// New recordings that came without clips.
     pub uncut: usize,
@@ -228,7 +228,8 @@ impl<'a> Draft<'a> {
     fn update(&mut self, matches: &[&Clip], span: &Range<u64>, statement: Statement, counts: &mut ImportCounts) {
         let best = matches.iter().min_by_key(|clip| (!clip.is_present(), clip.span != *span));
         let clip = best.expect("a span is listed with its clip");
-        if clip.is_deleted() {
+        let is_news = |label| !matches.iter().any(|clip| self.was_said(clip, label));
+        if clip.is_deleted() || (!clip.is_present() && statement.labels.iter().any(is_news)) {
             counts.deleted += 1;
         } else if clip.is_present() && self.add_news(matches, clip, statement.labels) {
             counts.relabelled += 1;
@@ -277,7 +278,7 @@ impl<'a> Draft<'a> {
             let is_by_them = *layer == found.layer || (is_anonymous(&found.layer) && !matches!(layer, Layer::Model(_)));
             is_by_them
                 && match verdict {
-                    Verdict::Class(class) => self.study.classes.was_ever_named(class, &found.label),
+                    Verdict::Class(class) => self.study.classes.answers_to(class, &found.label),
                     Verdict::Nothing => found.label.as_str() == BACKGROUND,
                     Verdict::Unusable | Verdict::Hidden => false,
                 }
