@@ -1,3 +1,4 @@
-// Starts the worker binary that this worker is named after. A failure reaches the page as an error event.
-importScripts(`./${self.name}.js`);
-wasm_bindgen({ module_or_path: `./${self.name}_bg.wasm` }).catch((error) => reportError(error));
+// Starts the worker binary that the first word of this worker's name is. A failure reaches the page as an error event.
+const [binary] = self.name.split(" ");
+importScripts(`./${binary}.js`);
+wasm_bindgen({ module_or_path: `./${binary}_bg.wasm` }).catch((error) => reportError(error));

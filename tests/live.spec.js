@@ -85,6 +85,19 @@ test("taps reach the Mel-CNN through the microphone", async ({ visit }) => {
   await expect(page.getByRole("columnheader")).toHaveText(["Mel-CNN"]);
 });
 
+test("a lossy file is logged as `detect` prints it, and its worker goes on listening", async ({ visit }) => {
+  real("");
+  const file = "../shared/recordings/noise/coffee-shop.ogg";
+  const page = await visit("?model=taps");
+  await drop(page, file);
+  await searched(page);
+  expect(await logged(page)).toEqual(handwave("detect", "taps", file).map((event) => event.label));
+  await press(page, "Stop");
+  await startSimulated(page);
+  await press(page, "Knuckle");
+  await expect(logItems(page)).toHaveText([/^Knuckle /]);
+});
+
 test("files that cannot be used get one line that says why", async ({ visit }) => {
   const [sonar, taps] = [simulatedStream("gestures", "--takes", 1).file, simulatedStream("taps", "--takes", 1).file];
   const wav = fs.readFileSync(sonar);

@@ -2,15 +2,24 @@
 
 use std::io::{self, Read, Seek};
 
-use symphonia::core::{
-    codecs::audio::{
-        AudioDecoder,
-        well_known::{CODEC_ID_PCM_F32LE, CODEC_ID_PCM_S16LE},
+use symphonia::{
+    core::{
+        codecs::{
+            audio::{
+                AudioDecoder,
+                well_known::{CODEC_ID_PCM_F32LE, CODEC_ID_PCM_S16LE},
+            },
+            registry::CodecRegistry,
+        },
+        errors::Error,
+        formats::{
+            FormatReader, SeekMode, SeekTo, TrackType,
+            probe::{Hint, Probe},
+        },
+        io::MediaSourceStream,
+        units::Timestamp,
     },
-    errors::Error,
-    formats::{FormatReader, SeekMode, SeekTo, TrackType, probe::Hint},
-    io::MediaSourceStream,
-    units::Timestamp,
+    default::{codecs, formats},
 };
 
 use crate::wav::Mended;
@@ -90,15 +99,35 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     /// Fails unless the file holds at least one sample.
     pub fn open(source: Box<dyn Source + 'a>) -> Result<Self, AudioError> {
+        Self::open_with(source, symphonia::default::get_probe(), symphonia::default::get_codecs())
+    }
+
+    /// The same for WAV and FLAC alone. A program that calls only this holds no other format's code.
+    pub fn open_lossless(mut source: Box<dyn Source + 'a>) -> Result<Self, AudioError> {
+        // The probe would also find their marks inside other containers.
+        let mut mark = [0; 4];
+        source.read_exact(&mut mark)?;
+        source.rewind()?;
+        if ![b"RIFF", b"RF64", b"fLaC"].contains(&&mark) {
+            return Err(AudioError::NotAudio);
+        }
+        let (mut probe, mut registry) = (Probe::new(), CodecRegistry::new());
+        probe.register_format::<formats::WavReader<'_>>();
+        probe.register_format::<formats::FlacReader<'_>>();
+        registry.register_audio_decoder::<codecs::PcmDecoder>();
+        registry.register_audio_decoder::<codecs::FlacDecoder>();
+        Self::open_with(source, &probe, &registry)
+    }
+
+    fn open_with(source: Box<dyn Source + 'a>, probe: &Probe, registry: &CodecRegistry) -> Result<Self, AudioError> {
         let mended = Mended::new(source)?;
         let share_kept = mended.share_kept;
         let stream = MediaSourceStream::new(Box::new(mended), Default::default());
-        let reader =
-            symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
+        let reader = probe.probe(&Hint::new(), stream, Default::default(), Default::default())?;
         let track = reader.default_track(TrackType::Audio).ok_or(AudioError::NotAudio)?;
         let parameters =
             track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(AudioError::NotAudio)?;
-        let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
+        let codec = registry.make_audio_decoder(parameters, &Default::default())?;
         let tick_secs = track.time_base.map(|base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
         let (track, stated_frames, block) = (track.id, track.num_frames, Vec::new());
         let mut decoder = Self {

@@ -93,8 +93,8 @@ impl Builder {
         } else {
             bindgen.web(true)?
         };
-        // Names make a panic's stack readable.
-        let keeps_names = !self.release && binary.name != WEBGPU.name;
+        // Names make a panic's stack readable, and wasm-opt sorts by them before it drops them.
+        let keeps_names = shrinks || (!self.release && binary.name != WEBGPU.name);
         bindgen.input_path(&input).omit_default_module_path(false).typescript(false);
         bindgen.demangle(keeps_names).remove_name_section(!keeps_names).generate(&out)?;
         if shrinks {
@@ -107,7 +107,7 @@ impl Builder {
 
 fn shrink(file: &Path) -> anyhow::Result<()> {
     let features = ["--enable-simd", "--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
-    // What is inlined compresses worse.
-    let passes = ["-Os", "--one-caller-inline-max-function-size=0", "--strip-producers"];
+    // What is inlined compresses worse, and like functions side by side better.
+    let passes = ["-Os", "--reorder-functions-by-name", "--one-caller-inline-max-function-size=0", "--strip-producers"];
     run(Command::new("wasm-opt").args(passes).args(features).arg(file).arg("-o").arg(file))
 }

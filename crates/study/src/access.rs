@@ -144,21 +144,22 @@ impl Study {
         role == Role::Owner || (role == Role::Annotator && is_shown && (clip.author == person || is_free()))
     }
 
+    /// The same for any presence. Whoever may remove a clip may bring it back, but only an owner from the bin.
+    pub(crate) fn may_set_presence(&self, role: Role, person: Id, clip: &Clip, presence: Presence) -> bool {
+        match presence {
+            Presence::Present if clip.is_present() || role == Role::Owner => true,
+            Presence::Present => self.tape_of(clip).is_present() && self.may_remove(role, person, clip, clip.presence),
+            _ => self.may_remove(role, person, clip, presence),
+        }
+    }
+
     /// Refuses an event that this person may not write.
     pub fn permit(&self, role: Role, person: Id, event: &Event) -> Result<(), Refusal> {
         let change = &event.change;
         let clip = change.clip().and_then(|clip| self.clip(clip));
         let link = self.link_of(event);
         let is_own_tape = |hash| self.tape(hash).is_some_and(|tape| (tape.author, tape.link) == (person, link));
-        let may_set = |presence: Presence| {
-            clip.is_none_or(|clip| match presence {
-                Presence::Present if clip.is_present() => true,
-                Presence::Present => {
-                    self.tape_of(clip).is_present() && self.may_remove(role, person, clip, clip.presence)
-                }
-                _ => self.may_remove(role, person, clip, presence),
-            })
-        };
+        let may_set = |presence| clip.is_none_or(|clip| self.may_set_presence(role, person, clip, presence));
         let allowed = match (role, change) {
             _ if event.author != person || event.relayed => false,
             (_, Change::Continued { .. }) => false,

@@ -61,10 +61,12 @@ impl Classes {
         self.records.values().flat_map(|record| record.former_names.iter().chain([&record.class.name]))
     }
 
-    /// Whether this class, or one that has merged with it, has or had this name.
+    /// Whether this class, or one that has merged with it, has or had this name in any letter case.
     pub(crate) fn answers_to(&self, id: Id, name: &Label) -> bool {
-        let is_so = |class: &Class| self.named(&class.name).any(|(merged, _)| self.was_ever_named(merged, name));
-        self.was_ever_named(id, name) || self.get(id).is_some_and(is_so)
+        let Some(own) = self.records.get(&id) else { return false };
+        let merged = self.records.values().filter(|record| record.class.name == own.class.name);
+        let mut names = [own].into_iter().chain(merged).flat_map(|it| it.former_names.iter().chain([&it.class.name]));
+        names.any(|known| known.is_like(name))
     }
 
     fn was_ever_named(&self, id: Id, name: &Label) -> bool {

@@ -40,4 +40,10 @@ impl Label {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// Whether a file may mean this one by the other. A single letter's case is what it says.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|label| label.0.chars().flat_map(char::to_lowercase));
+        self == other || (self.0.chars().nth(1).is_some() && own.eq(others))
+    }
 }

@@ -1,3 +1,5 @@
+use handwave_engine::live::{self, Codecs};
+
 fn main() {
-    handwave_engine::live::serve();
+    live::serve(Codecs::LOSSLESS);
 }

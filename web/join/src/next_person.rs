@@ -31,7 +31,7 @@ pub fn NextPerson(ledger: Option<Ledger>, #[prop(optional)] is_prominent: bool) 
     };
     address.read_value().is_shared().then(|| {
         view! {
-            <button class=if is_prominent { "" } else { "link quiet" } disabled=is_sending on:click=next>
+            <button class=if is_prominent { "other-person" } else { "link quiet" } disabled=is_sending on:click=next>
                 "Someone else wants to take part on this device"
             </button>
         }

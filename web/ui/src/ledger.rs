@@ -7,6 +7,7 @@ use futures::{
     channel::oneshot,
     future::{LocalBoxFuture, Shared},
 };
+use gloo::timers::future::TimeoutFuture;
 use gloo::{
     events::EventListener,
     storage::{LocalStorage as Saved, Storage},
@@ -16,7 +17,10 @@ use handwave_study::{Draft, Event, Hash, History, Id, Obstacle, Study, access::R
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
-use crate::{Contact, Notices};
+use crate::{Contact, Notices, memory::Span};
+
+/// One a second, while the browser frees the files of the page before.
+const ERASING_TRIES: usize = 30;
 
 pub type Failure = Box<dyn Error>;
 type Make<'a> = Box<dyn FnOnce(&Study) -> Result<Writing, Failure> + 'a>;
@@ -66,8 +70,6 @@ pub struct Ledger {
     pub remote: StoredValue<Option<Remote>>,
     pub notices: Notices,
     cursor: StoredValue<Cursor>,
-    /// Those whose audio has been erased, and whose events there was no room to take out yet.
-    half_erased: StoredValue<Vec<Hash>>,
     /// Is ready once everything that was asked for so far is done.
     queue: StoredValue<Option<oneshot::Receiver<()>>>,
     store: StoredValue<Opening, LocalStorage>,
@@ -94,7 +96,6 @@ impl Ledger {
             remote: StoredValue::new(remote),
             notices,
             cursor: StoredValue::new(Cursor::default()),
-            half_erased: StoredValue::default(),
             queue: StoredValue::new(None),
             store: StoredValue::new_local(open_store(seat.map(|seat| seat.0))),
         };
@@ -220,14 +221,42 @@ impl Ledger {
     }
 
     /// Erases recordings from the browser's own study for good. It needs no room beyond what that frees.
+    ///
+    /// A full browser may only give that room back once the page has let go of the files. The page then reloads, and
+    /// [`Self::finish_erasing`] does the rest.
     pub async fn erase(self, recordings: Vec<Hash>) -> Result<(), Failure> {
+        Span::Browser.set(&self.key("erasing"), &[self.being_erased(), recordings].concat());
+        match self.try_erasing().await? {
+            Err(StoreError::Full) => Ok(location().reload().map_err(handwave_wire::describe)?),
+            erased => Ok(erased?),
+        }
+    }
+
+    /// Goes on with an erasure that a reload has interrupted, if there is one.
+    pub async fn finish_erasing(self) -> Result<(), Failure> {
+        for tries_left in (0..ERASING_TRIES).rev().take_while(|_| !self.being_erased().is_empty()) {
+            match self.try_erasing().await? {
+                Err(StoreError::Full) if tries_left > 0 => TimeoutFuture::new(1000).await,
+                erased => erased?,
+            }
+        }
+        Ok(())
+    }
+
+    fn being_erased(self) -> Vec<Hash> {
+        Span::Browser.get(&self.key("erasing")).unwrap_or_default()
+    }
+
+    /// The inner result is the store's.
+    async fn try_erasing(self) -> Result<Result<(), StoreError>, Failure> {
         let _turn = self.turn().await;
-        self.half_erased.write_value().extend(recordings);
-        let erased = self.store().await?.erase_recordings(&self.half_erased.get_value(), self.author).await;
+        let erased = self.store().await?.erase_recordings(&self.being_erased(), self.author).await;
         self.unsaved.set(erased.as_ref().err().map(ToString::to_string));
-        erased?;
-        self.half_erased.write_value().clear();
-        self.catch_up().await
+        if erased.is_ok() {
+            Span::Browser.remove(&self.key("erasing"));
+            self.catch_up().await?;
+        }
+        Ok(erased)
     }
 
     /// Under which the browser remembers something about this study.

@@ -103,6 +103,11 @@ fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
+/// In a worker: the name that it was started by.
+pub fn own_name() -> String {
+    scope().name()
+}
+
 /// In a worker: hands every request to `on_request`, and reports a panic as a crash.
 pub fn serve<Request: DeserializeOwned>(mut on_request: impl FnMut(Request) + 'static) {
     std::panic::set_hook(Box::new(|panic| report_error(js_sys::Error::new(&panic.to_string()))));

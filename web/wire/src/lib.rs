@@ -5,7 +5,7 @@ pub mod gpu;
 pub mod jobs;
 pub mod live;
 
-pub use channel::{Worker, now_ms, reply, serve};
+pub use channel::{Worker, now_ms, own_name, reply, serve};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsCast;
 

@@ -11,6 +11,8 @@ use web_sys::{File, MessagePort};
 use crate::{Js, jobs::Excerpt};
 
 pub const WORKER: &str = "engine";
+/// It takes over for a file that [`WORKER`] cannot read. Its binary is that of the jobs, which holds every codec anyway.
+pub const WORKER_WITH_ALL_CODECS: &str = "jobs as engine";
 /// The longest take.
 pub const LONGEST_TAKE_SECS: f64 = 20.0;
 
@@ -18,6 +20,8 @@ pub const LONGEST_TAKE_SECS: f64 = 20.0;
 pub enum Request {
     /// A model file. A source of the same kind of signal carries on with it.
     Model(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The model file that the worker before this one had. It gets no reply.
+    TakeOver(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Ends the present source, and starts this one if there is one. Its replies carry `run`.
     Source {
         run: u32,
@@ -105,6 +109,8 @@ pub enum News {
     Clipped,
     /// What the user should know of the file.
     Remark(String),
+    /// The file is not WAV or FLAC.
+    NeedsAllCodecs,
     /// The tone is no longer heard; or, without a tone, the microphone has given nothing but zeros.
     Lost,
     Failed(String),

@@ -9,7 +9,7 @@ mod regions;
 pub use importing::{Found, FoundClip, FoundLabel, ImportCounts, Known};
 pub use labeling::{Choice, Labeling};
 
-use crate::{Change, Classes, Event, Id, Layer, Presence, Step, Study, access::Role};
+use crate::{Change, Classes, Event, Id, Layer, Presence, Remark, Step, Study, access::Role};
 
 /// Why an action does nothing, in words for the person who tried it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,10 +96,14 @@ impl<'a> Draft<'a> {
     pub fn revert(&mut self, step: &Step) {
         self.reverts = Some(step.group);
         for mut change in step.inverse.iter().rev().cloned() {
-            if let Change::ClipPresenceSet { clip, presence: presence @ Presence::Undone } = &mut change
-                && let Some(clip) = self.study.clip(*clip).filter(|clip| self.has_work_of_others(clip))
+            if let Change::ClipPresenceSet { clip, presence } = change
+                && let Some(clip) = self.study.clip(clip)
+                && (!self.study.may_set_presence(self.role, self.author, clip, presence)
+                    || (presence == Presence::Undone && self.has_work_of_others(clip)))
             {
-                *presence = clip.presence;
+                // Others have taken the clip over. This changes nothing, and still takes the step off the history.
+                let Remark { note, doubt, .. } = clip.remark(self.author);
+                change = Change::RemarkSet { clip: clip.id, note, doubt };
             }
             self.changes.push(change);
         }

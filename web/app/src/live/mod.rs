@@ -13,14 +13,14 @@ use std::{
 };
 
 use futures::channel::oneshot;
-use gloo::events::EventListener;
+use gloo::{events::EventListener, timers::future::TimeoutFuture};
 use handwave_audio::{Alarm, Choice, Devices, Microphone, Pace};
 use handwave_plots::scroll::{Past, Scroll};
 use handwave_recipe::{Detection, Summary, USUAL_SENSITIVITY};
 use handwave_signal::{Kind, check::Report};
 use handwave_store::Remote;
 use handwave_study::Id;
-use handwave_ui::{Library, Notices, trouble::Trouble};
+use handwave_ui::{Library, Notices, browser::bytes_of, trouble::Trouble};
 use handwave_wire::{
     Js, Worker,
     jobs::Excerpt,
@@ -228,13 +228,35 @@ impl Live {
     }
 
     fn send_with(self, request: &Request, transfer: js_sys::Array) {
-        let start = || {
-            let worker = Worker::start(live::WORKER, move |reply| self.on_reply(reply));
-            worker.send(&Request::Sensitivity(self.sensitivity.get_untracked()));
-            worker.send(&Request::Gpu(self.gpu_wish.get_untracked().unwrap_or(GpuWish::Off)));
-            worker
-        };
+        let start = || self.start_worker(live::WORKER);
         self.inner.write_value().worker.get_or_insert_with(start).send_with(request, transfer);
+    }
+
+    fn start_worker(self, name: &str) -> Worker<Request> {
+        let worker = Worker::start(name, move |reply| self.on_reply(reply));
+        worker.send(&Request::Sensitivity(self.sensitivity.get_untracked()));
+        worker.send(&Request::Gpu(self.gpu_wish.get_untracked().unwrap_or(GpuWish::Off)));
+        worker
+    }
+
+    /// Hands the file over to the worker that has every codec, once the present one owes no more answers.
+    async fn bring_all_codecs(self) {
+        let run = self.inner.read_value().run;
+        while self.inner.read_value().run == run {
+            let Some(file) = self.inner.read_value().model_file.clone() else { return };
+            let bytes = match bytes_of(&file).await {
+                Ok(bytes) => bytes,
+                Err(cause) => return self.fail(Trouble::Engine(cause.to_string())),
+            };
+            let is_free = |it: &Inner| it.loading.is_empty() && it.keeping.is_empty();
+            if self.inner.with_value(|it| it.run == run && is_free(it) && it.model_file == Some(file)) {
+                let worker = self.start_worker(live::WORKER_WITH_ALL_CODECS);
+                worker.send(&Request::TakeOver(bytes));
+                self.inner.write_value().worker = Some(worker);
+                return self.start();
+            }
+            TimeoutFuture::new(20).await;
+        }
     }
 
     /// Ends the present source, and returns the number for the next.

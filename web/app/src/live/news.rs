@@ -95,6 +95,7 @@ impl Live {
             News::Clipped => self
                 .notices
                 .news("The microphone is clipping. Lower its input level, or move away from the noise.".into()),
+            News::NeedsAllCodecs => spawn_local(self.bring_all_codecs()),
             News::Remark(remark) => self.notices.problem(remark),
             News::Lost if untrack(|| self.kind()) == Kind::Sonar => self.fail(Trouble::ToneLost),
             News::Lost => self.fail(Trouble::Silence),

@@ -24,6 +24,8 @@ use web_sys::{DataTransfer, File};
 
 use crate::studio::label::Desk;
 
+const NO_ROOM: &str = "The erasing is not finished; close this site's other tabs, or erase more";
+
 /// A file this large is shown while it is still being imported.
 const LONG_BYTES: f64 = 4e6;
 const MOST_NAMED: usize = 200;
@@ -62,6 +64,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new(library: Library, desk: Desk) -> Self {
+        library.attempt(NO_ROOM, library.ledger.finish_erasing());
         Self {
             busy: RwSignal::default(),
             newcomers: Span::Browser.signal(library.ledger.key("newcomers")),
@@ -198,7 +201,7 @@ impl Transfer {
     /// Erases recordings for good: those in the bin, and these.
     pub fn erase(self, mut recordings: Vec<Hash>) {
         let ledger = self.library.ledger;
-        self.while_busy("Erasing", "There is still no room; erase more", async move {
+        self.while_busy("Erasing", NO_ROOM, async move {
             ledger.refresh().await?;
             recordings.extend(ledger.study.read_untracked().bin().map(|tape| tape.recording.hash));
             ledger.erase(recordings).await

@@ -30,7 +30,14 @@ pub async fn listen(run: &Rc<Run>, file: File) -> Result<(), String> {
 }
 
 async fn listen_to(run: &Rc<Run>, file: &File) -> Result<(), Failure> {
-    let open = Open { run, file, facts: Facts::of(blob::decoder(file)?)? };
+    let decoder = match run.decoder(file) {
+        Err(_) if run.codecs.is_partial => {
+            run.tell(News::NeedsAllCodecs);
+            return Ok(());
+        }
+        opened => opened?,
+    };
+    let open = Open { run, file, facts: Facts::of(decoder)? };
     open.facts.check(run.hearing()?.0)?;
     if let Some(cut_short) = open.facts.cut_short() {
         run.tell(News::Remark(format!("{}: {cut_short}.", file.name())));
@@ -47,7 +54,7 @@ impl Open<'_> {
     async fn search(&self) -> Result<(), Failure> {
         let (run, facts) = (self.run, &self.facts);
         let mut listener = Listener::new(run.hearing()?.1, facts.sample_rate_hz, facts.carrier_hz)?;
-        let (mut audio, mut frames, mut rested_ms) = (blob::decoder(self.file)?, 0, now_ms());
+        let (mut audio, mut frames, mut rested_ms) = (self.run.decoder(self.file)?, 0, now_ms());
         while let Some(block) = audio.next_block()? {
             listener.push(&block[facts.channel], |heard| {
                 if let Heard::Segment(segment) = heard {
@@ -73,7 +80,7 @@ impl Open<'_> {
     /// Plays the picture from a time on, and returns the next time that is asked for.
     async fn show(&self, from_secs: f64) -> Result<f64, Failure> {
         let Facts { sample_rate_hz, carrier_hz, channel, .. } = self.facts;
-        let (mut audio, mut skipped) = (blob::decoder(self.file)?, 0);
+        let (mut audio, mut skipped) = (self.run.decoder(self.file)?, 0);
         while (skipped as f64) < from_secs * f64::from(sample_rate_hz)
             && let Some(block) = audio.next_block()?
         {

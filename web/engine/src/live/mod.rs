@@ -13,23 +13,43 @@ use futures::{
     channel::mpsc::{self, UnboundedReceiver, UnboundedSender},
     future::{AbortHandle, LocalBoxFuture, abortable},
 };
+use handwave_formats::audio::{self, AudioError, Decoder};
 use handwave_signal::{Kind, listen::Timing};
 use handwave_wire::{
     live::{News, Reply, Request, Source},
     reply,
 };
 use wasm_bindgen_futures::spawn_local;
+use web_sys::Blob;
 
 use self::networks::Networks;
+use crate::blob;
+
+/// The kinds of file that a worker reads. Most of their code is for the lossy ones, so the first worker does without.
+#[derive(Clone, Copy)]
+pub struct Codecs {
+    open: fn(Box<dyn audio::Source>) -> Result<Decoder<'static>, AudioError>,
+    is_partial: bool,
+}
+
+impl Codecs {
+    pub const LOSSLESS: Self = Self { open: Decoder::open_lossless, is_partial: true };
+    pub const ALL: Self = Self { open: Decoder::open, is_partial: false };
+}
 
 /// What a source has to work with.
 struct Run {
     number: u32,
+    codecs: Codecs,
     networks: Rc<Networks>,
     orders: RefCell<UnboundedReceiver<Request>>,
 }
 
 impl Run {
+    fn decoder(&self, file: &Blob) -> Result<Decoder<'static>, AudioError> {
+        (self.codecs.open)(Box::new(blob::reader(file)))
+    }
+
     fn tell(&self, news: News) {
         reply(&Reply::Source { run: self.number, news });
     }
@@ -56,10 +76,10 @@ impl Drop for Running {
     }
 }
 
-fn start(number: u32, source: Source, networks: Rc<Networks>) -> Running {
+fn start(number: u32, source: Source, codecs: Codecs, networks: Rc<Networks>) -> Running {
     let (sender, orders) = mpsc::unbounded();
     let (task, handle) = abortable(async move {
-        let run = Rc::new(Run { number, networks, orders: orders.into() });
+        let run = Rc::new(Run { number, codecs, networks, orders: orders.into() });
         let listening: LocalBoxFuture<'_, Result<(), String>> = match source {
             Source::Microphone { port, sample_rate_hz, probe_key, is_drawn } => {
                 microphone::listen(&run, port.0, sample_rate_hz, probe_key, is_drawn).boxed_local()
@@ -76,13 +96,13 @@ fn start(number: u32, source: Source, networks: Rc<Networks>) -> Running {
 }
 
 /// Answers the page's requests for as long as the worker lives.
-pub fn serve() {
+pub fn serve(codecs: Codecs) {
     let networks = Networks::start();
     let mut running: Option<Running> = None;
     handwave_wire::serve(move |request: Request| {
         let order = match request {
             Request::Source { run, source } => {
-                return running = source.map(|source| start(run, source, networks.clone()));
+                return running = source.map(|source| start(run, source, codecs, networks.clone()));
             }
             Request::Gpu(wish) => return networks.wish(wish),
             Request::Model(bytes) => {
@@ -90,6 +110,7 @@ pub fn serve() {
                 // To a source, both only change how gestures are cut.
                 Request::Sensitivity(networks.sensitivity.get())
             }
+            Request::TakeOver(bytes) => return drop(networks.load(bytes)),
             Request::Sensitivity(sensitivity) => {
                 networks.sensitivity.set(sensitivity);
                 request
