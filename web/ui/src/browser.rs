@@ -114,3 +114,9 @@ pub fn unfit_for_phones(address: &str) -> Option<&'static str> {
         () => None,
     }
 }
+
+/// Chromium only frees a stored file once every handle to it has been collected, even those of a page that has been
+/// reloaded. Asking for much memory, which is never touched, is the one way for a page to bring that about.
+pub(crate) fn invite_garbage_collection() {
+    (0..4).for_each(|_| drop(js_sys::ArrayBuffer::new(64 << 20)));
+}

@@ -17,7 +17,7 @@ use handwave_study::{Draft, Event, Hash, History, Id, Obstacle, Study, access::R
 use leptos::{prelude::*, task::spawn_local};
 use web_sys::Blob;
 
-use crate::{Contact, Notices, memory::Span};
+use crate::{Contact, Notices, browser::invite_garbage_collection, memory::Span};
 
 /// One a second, while the browser frees the files of the page before.
 const ERASING_TRIES: usize = 30;
@@ -236,7 +236,10 @@ impl Ledger {
     pub async fn finish_erasing(self) -> Result<(), Failure> {
         for tries_left in (0..ERASING_TRIES).rev().take_while(|_| !self.being_erased().is_empty()) {
             match self.try_erasing().await? {
-                Err(StoreError::Full) if tries_left > 0 => TimeoutFuture::new(1000).await,
+                Err(StoreError::Full) if tries_left > 0 => {
+                    invite_garbage_collection();
+                    TimeoutFuture::new(1000).await;
+                }
                 erased => erased?,
             }
         }
