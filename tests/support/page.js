@@ -59,7 +59,7 @@ export const test = base.extend({
       page.on("pageerror", (error) => errors.push(error.message));
       // The test's own limit ends a hang.
       page.setDefaultTimeout(0);
-      await Promise.all([watchStream(page), keepNotices(page)]);
+      await Promise.all([watchStream(page), keepNotices(page), slowFrames(page)]);
       Object.assign(page, { room: room && (await addRoom(page, room)), loop: loop && devices });
       await before?.(page);
       await page.goto(new URL(address, site).href);
@@ -79,6 +79,13 @@ export function real(name) {
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 /** Presses a button that asks first, and answers. */
 export const confirm = async (page, name, answer) => (await press(page, name), press(page, answer));
+
+/** Painting sixty frames a second in software would be most of what a listening page costs. */
+const slowFrames = (page) =>
+  page.addInitScript(() => {
+    window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100 - (performance.now() % 100));
+    window.cancelAnimationFrame = (frame) => clearTimeout(frame);
+  });
 
 /** Keeps every notice, since a busy machine may not look before one has gone again. */
 const keepNotices = (page) =>

@@ -58,9 +58,11 @@ export function storedIn(page) {
     const found = { text: JSON.stringify([localStorage, sessionStorage]), recordings: 0 };
     for (const { name } of await indexedDB.databases()) {
       const database = await result(indexedDB.open(name));
+      // All at one moment, since a change that has been sent moves from one store to another.
+      const moment = database.transaction(database.objectStoreNames);
       for (const store of database.objectStoreNames) {
-        const values = await result(database.transaction(store).objectStore(store).getAll());
-        found.text += await result(database.transaction(store).objectStore(store).getAllKeys());
+        const values = await result(moment.objectStore(store).getAll());
+        found.text += await result(moment.objectStore(store).getAllKeys());
         found.text += values.map((value) =>
           value instanceof Uint8Array ? new TextDecoder().decode(value) + value.toHex() : JSON.stringify(value),
         );
