@@ -64,8 +64,9 @@ test("a class takes turns, is silenced, gets its model and is erased", async ({ 
   await phone.getByRole("link", { name: "Try the class's model" }).click();
   await press(phone, "Start");
   await expect(status(phone)).toContainText("Listening with");
-  await phone.room.perform("wave");
-  await expect(logItems(phone)).toHaveText([/^wave /]);
+  // Five takes of each, one of them cut as the turns fell, do not always tell a wave from a double tap.
+  await phone.room.perform("push");
+  await expect(logItems(phone)).toHaveText([/^push /]);
   await expect(teacher.getByTestId("accuracy")).not.toContainText("Every phone has the model");
   await press(teacher, "Silence all phones");
   await told(phone, "Your teacher has silenced this phone.");
