@@ -78,9 +78,15 @@ export async function killWhileLabelling(url, folder, kills) {
     });
     const before = shown.size;
     const typing = (async () => {
-      for (;;) await page.keyboard.press(`${1 + Math.floor(9 * random())}`, { delay: 40 * random() });
+      for (let typed = 0; ; typed++) {
+        // Further ahead of the disk, the clips that it is saving would have scrolled out of sight.
+        while (typed - (shown.size - before) > 8) await page.evaluate(() => {});
+        await page.keyboard.press(`${1 + Math.floor(9 * random())}`, { delay: 40 * random() });
+      }
     })().catch(() => {});
-    await expect.poll(() => shown.size, { intervals: [20] }).toBeGreaterThan(before + Math.floor(15 * random()));
+    await expect
+      .poll(() => shown.size, { intervals: [20], timeout: 240_000 })
+      .toBeGreaterThan(before + Math.floor(15 * random()));
     spawnSync("pkill", ["-KILL", "-f", profile]);
     await typing;
     await context.close().catch(() => {});

@@ -44,7 +44,8 @@ impl Traffic {
     fn persist(&self, by: &Client, events: &[Value], send: impl Fn(&Client) -> Outcome) {
         eventually("an acknowledgement", || {
             let client = by.at(&self.url.read().unwrap());
-            send(&client).inspect_err(|refusal| eprintln!("{refusal:?}")).ok()
+            let is_expected = |code: &str| ["unreachable", "too-frequent"].contains(&code);
+            send(&client).inspect_err(|it| _ = (!is_expected(&it.code)).then(|| eprintln!("{it:?}"))).ok()
         });
         self.acknowledged.lock().unwrap().extend_from_slice(events);
     }
