@@ -1,8 +1,4 @@
-use std::{
-    fs,
-    io::Cursor,
-    path::{Path, PathBuf},
-};
+use std::{fs, io::Cursor, path::PathBuf};
 
 use handwave_formats::{
     Depth,
@@ -19,7 +15,7 @@ fn open(bytes: &[u8]) -> Result<Decoder<'_>, AudioError> {
 
 /// `None`, with a note, where ../shared is absent outside CI.
 fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name);
+    let path = std::path::absolute("../../../shared").unwrap().join(name);
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "CI may not skip this test");
         eprintln!("skipped: ../shared is absent");

@@ -47,8 +47,7 @@ fn real_label_files_convert_without_their_audio() {
     if recordings().is_none() {
         return;
     }
-    let (folder, formats) =
-        (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/formats"));
+    let (folder, formats) = (tempfile::tempdir().unwrap(), std::path::absolute("../../../shared/formats").unwrap());
     let convert = |input: &str, output: &str| {
         let name = Path::new(input).file_name().unwrap().to_str().unwrap();
         drop(fs::copy(formats.join(input), folder.path().join(name)));

@@ -10,8 +10,7 @@ use crate::{recordings, refuse, run, succeed};
 /// A folder with FMKit's reference files and the real trajectories.
 fn real() -> Option<TempDir> {
     recordings()?;
-    let (folder, shared) =
-        (TempDir::new().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/handwriting"));
+    let (folder, shared) = (TempDir::new().unwrap(), std::path::absolute("../../../shared/handwriting").unwrap());
     assert!(
         Command::new("tar")
             .arg("-xf")

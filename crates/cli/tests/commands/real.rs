@@ -1,10 +1,6 @@
 //! Real recordings, each tested with a model that did not learn from it.
 
-use std::{
-    fs,
-    os::unix::fs::symlink,
-    path::{Path, PathBuf},
-};
+use std::{fs, os::unix::fs::symlink, path::PathBuf};
 
 use handwave_formats::audacity::Region;
 use tempfile::tempdir;
@@ -23,7 +19,7 @@ fn the_simulated_model_tells_real_pushes_from_real_pulls() {
 }
 
 fn shared() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/recordings")
+    std::path::absolute("../../../shared/recordings").unwrap()
 }
 
 /// The shipped `digits` learnt from all seven people, so this trains its recipe, briefly, on four of them.

@@ -1,6 +1,6 @@
 //! What each released server stored still opens whole. The folders of tests/stored are never changed.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, sync::Arc};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -26,7 +26,7 @@ fn holds(found: &Value, expected: &Value) -> bool {
 
 #[test]
 fn a_server_s_folder_and_its_backup_keep_their_links_events_audio_and_model() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/stored");
+    let stored = std::path::absolute("../../tests/stored").unwrap();
     let formats: Vec<_> =
         (1..).map(|format: u32| stored.join(format.to_string())).take_while(|it| it.is_dir()).collect();
     assert!(!formats.is_empty());
