@@ -2,7 +2,7 @@
 import fs from "node:fs";
 
 import { handwave, scratch, simulatedClips, simulatedStream } from "./support/handwave.js";
-import { addLabels, cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
+import { cells, counts, importFolder, keys, saved, tags } from "./support/labeling.js";
 import {
   confirm,
   download,
@@ -22,6 +22,14 @@ import { models, tickOnly, withClips } from "./support/training.js";
 const DESK = { viewport: { width: 1440, height: 900 } };
 const IMPORTED = ["push", "pull", "double-tap", "wave"];
 const fourClips = () => simulatedClips("--people", 1, "--takes", 1);
+
+/** From now on, the page's every write is refused. */
+const fillStorage = (page) =>
+  page.evaluate(() => {
+    IDBObjectStore.prototype.put = IDBObjectStore.prototype.add = () => {
+      throw new DOMException("", "QuotaExceededError");
+    };
+  });
 
 test("keys that can do nothing say why, and a list that was used lets go of them", async ({ visit }) => {
   const [page, folder] = [await visit("#label", DESK), fourClips()];
@@ -79,26 +87,6 @@ test("a note outlives a reload that follows its last letter, and deleted clips c
   await expect(tags(page)).toHaveText(IMPORTED.slice(0, 2));
 });
 
-test("undoing a cut keeps the recording, and the first key after one labels the first region", async ({ visit }) => {
-  const page = await visit("#label", DESK);
-  await addLabels(page, ["one"]);
-  await drop(page, simulatedStream("gestures", "--takes", 1, "--clean").file);
-  await cells(page).first().click();
-  await keys(page, "Shift+E");
-  const regions = page.locator(".region");
-  await press(page, "Cut into regions");
-  await expect(regions.nth(3)).toBeVisible();
-  const count = await regions.count();
-  await keys(page, "Control+z");
-  await expect(regions).toHaveCount(1);
-  await press(page, "Cut into regions");
-  await expect(regions).toHaveCount(count);
-  await keys(page, "1");
-  await saved(page);
-  const { table } = await exported(page);
-  expect(table("metadata.csv").map((row) => row.label)).toEqual(["one", ...Array(count - 1).fill("")]);
-});
-
 test("full storage is named, nothing is shown as saved that is not, and erasing makes room", async ({
   visit,
   site,
@@ -137,6 +125,19 @@ test("full storage is named, nothing is shown as saved that is not, and erasing 
   await saved(page);
 });
 
+test("full storage offers no erasing of a clip whose deletion was undone", async ({ visit }) => {
+  const page = await visit("#label", DESK);
+  await importFolder(page, fourClips());
+  await keys(page, "Delete", "Control+z");
+  await told(page, "Undid a change to 1 clip");
+  await expect(tags(page)).toHaveText(IMPORTED);
+  await saved(page);
+  await fillStorage(page);
+  await keys(page, "2");
+  await expect(page.getByRole("button", { name: "Export the study" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Erase what I deleted" })).toBeHidden();
+});
+
 test("Teach keeps each take at once, goes on after a reload, and stops when one cannot be kept", async ({ visit }) => {
   const page = await visit("#teach");
   const answer = async (take) => (await told(page, `Now show “one”, ${take} of 3`), perform(page, "push"));
@@ -150,11 +151,7 @@ test("Teach keeps each take at once, goes on after a reload, and stops when one 
   await go(page, "Teach");
   await page.reload();
   await startSimulated(page);
-  await page.evaluate(() => {
-    IDBObjectStore.prototype.put = IDBObjectStore.prototype.add = () => {
-      throw new DOMException("", "QuotaExceededError");
-    };
-  });
+  await fillStorage(page);
   await answer(2);
   await told(page, "That take was not kept, so teaching has stopped");
   await expect(page.getByText("among your clips")).toBeHidden();

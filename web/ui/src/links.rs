@@ -153,7 +153,7 @@ impl LinkWatch {
         if checked_epoch.as_deref() != Some(epoch) {
             // The cursor, the filters and the picks may name who has left.
             if checked_epoch.is_some() {
-                memory::erase_of(person, &["plan", "enrolments"]);
+                memory::erase_of(person, &["plan", "note", "enrolments"]);
             }
             let mut models = self.shelf.of_seat(person).await?;
             if !models.is_empty() {

@@ -127,8 +127,10 @@ impl Desk {
     }
 
     pub fn delete_recording(self, recording: Hash) {
-        self.to_erase.set(vec![recording]);
-        self.ledger.edit(move |draft| draft.delete_recording(recording));
+        self.ledger.edit(move |draft| {
+            self.to_erase.set(vec![recording]);
+            draft.delete_recording(recording);
+        });
     }
 
     /// Undoes or redoes, and goes to where that happened.

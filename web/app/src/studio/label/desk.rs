@@ -79,7 +79,7 @@ pub struct Desk {
     pub examples: RwSignal<HashMap<Id, Vec<Id>>>,
     /// Whether a long recording is being imported, which the editor may show already.
     pub is_previewing: StoredValue<bool>,
-    /// The recordings of the last deletion. If there was no room to store that, they can be erased outright.
+    /// The recordings of a deletion that has not been stored. If there is no room for that, they can be erased outright.
     pub to_erase: RwSignal<Vec<Hash>>,
     pub owner: StoredValue<Owner>,
 }
@@ -162,6 +162,12 @@ impl Desk {
             self.ledger.erased.track();
             if before.is_some() {
                 self.player.stop();
+            }
+        });
+        // A deletion that has been stored may be undone, and its recordings are then wanted again.
+        Effect::new(move || {
+            if self.ledger.unsaved.read().is_none() {
+                self.to_erase.write().clear();
             }
         });
         // An editor never shows a recording that has been erased, or whose import has been undone.
