@@ -100,11 +100,7 @@ impl Objects {
     }
 
     pub async fn has(&self, key: &str) -> Result<bool, Failure> {
-        Ok(self.size(key).await?.is_some())
-    }
-
-    pub async fn size(&self, key: &str) -> Result<Option<u64>, Failure> {
-        Ok(found(self.store.head(&Key::from(key)).await)?.map(|object| object.size))
+        Ok(found(self.store.head(&Key::from(key)).await)?.is_some())
     }
 
     /// A bucket has none.

@@ -1,6 +1,6 @@
 //! Restoring a backup. It adds what a server lacks, and never undoes a withdrawal, a revocation or a deletion.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use handwave_formats::{Cause, folder::Folder};
@@ -117,25 +117,24 @@ impl Hub {
         Ok(damaged.into_iter().flatten().collect())
     }
 
-    /// Puts a recording that the storage lacks, or has at another size. Says so if the backup's copy is no use.
+    /// Puts a recording that the storage lacks, or has damaged. Says so if the backup's copy is no use.
     async fn restore_file(&self, study: Id, hash: &str, backup: &dyn Folder) -> Result<Option<String>, Failure> {
         let (name, hash) = (format!("{study}/files/{hash}"), hash.parse()?);
-        let stored_size = self.objects.size(&key(study, hash)).await?;
+        match self.objects.file(&key(study, hash)).await {
+            Ok(stored) if Hash::of(&stored)? == hash => return Ok(None),
+            Ok(_) | Err(Failure::NotFound(_)) => {}
+            Err(failure) => return Err(failure),
+        }
         let open = || {
             let mut source = backup.open(&name)?;
-            if Some(source.seek(SeekFrom::End(0))?) == stored_size {
-                return Ok(None);
-            }
-            source.rewind()?;
             if Hash::of(&mut source)? != hash {
                 return Err(Cause::Other("its bytes are not those that were recorded".into()));
             }
             source.rewind()?;
-            Ok(Some(source))
+            Ok(source)
         };
         let mut source = match open() {
-            Ok(Some(source)) => source,
-            Ok(None) => return Ok(None),
+            Ok(source) => source,
             Err(cause) => return Ok(Some(format!("{name} is damaged in the backup: {cause}"))),
         };
         let mut file = self.objects.spool(0)?;

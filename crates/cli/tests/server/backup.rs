@@ -50,12 +50,17 @@ fn a_backup_that_is_made_while_takes_arrive_restores_onto_a_new_server() {
 }
 
 #[test]
+fn only_its_owner_can_read_a_backup() {
+    let (server, folder) = (Server::start(), TempDir::new().unwrap());
+    assert_eq!(fs::metadata(back_up(&server, &folder, "backup.zip")).unwrap().permissions().mode() & 0o077, 0);
+}
+
+#[test]
 fn restoring_brings_back_neither_a_deleted_study_nor_a_revoked_link() {
     let (server, folder) = (Server::start(), TempDir::new().unwrap());
     let [deleted, kept] = [(); 2].map(|()| Study::new(&server));
     let ((_, _, person), annotator) = (people(&deleted), kept.owner.invite("annotator"));
     let older = back_up(&server, &folder, "older.zip");
-    assert_eq!(fs::metadata(&older).unwrap().permissions().mode() & 0o077, 0);
     deleted.owner.delete("").unwrap();
     kept.owner.delete(&format!("links/{}", annotator.id)).unwrap();
     let newer = back_up(&server, &folder, "newer.zip");
@@ -106,7 +111,8 @@ fn a_damaged_recording_is_named_spoils_no_backup_and_is_mended_by_a_restore() {
     let (_, damaged, sound) = people(&study);
     let file = back_up(&server, &folder, "backup.zip");
     let good = fs::read(&file).unwrap();
-    fs::write(server.recordings().join(&study.owner.study).join(&damaged.take.hash), &damaged.take.wav[..100]).unwrap();
+    let stored = server.recordings().join(&study.owner.study).join(&damaged.take.hash);
+    fs::write(&stored, &damaged.take.wav[..100]).unwrap();
     assert!(refusal(&mut command("backup", &file, &server)).contains(&format!("{} is damaged", damaged.take.hash)));
     assert!(fs::read(&file).unwrap() == good);
 
@@ -114,8 +120,11 @@ fn a_damaged_recording_is_named_spoils_no_backup_and_is_mended_by_a_restore() {
     let owner = study.owner.at(&fresh.url);
     assert_eq!(owner.pull().unwrap(), study.owner.pull().unwrap());
     assert!(owner.get(&sound.take.route()).unwrap().bytes == sound.take.wav);
-    restore(&server, &file);
-    assert_whole(&study.owner, &damaged.take.events);
+    for damage in [&damaged.take.wav[..100], &vec![0; damaged.take.wav.len()]] {
+        fs::write(&stored, damage).unwrap();
+        restore(&server, &file);
+        assert!(study.owner.get(&damaged.take.route()).unwrap().bytes == damaged.take.wav);
+    }
 }
 
 #[test]
