@@ -1,7 +1,7 @@
 // Cutting a long recording into regions.
 import { hits, simulatedStream } from "./support/handwave.js";
-import { addLabels, keys, saved } from "./support/labeling.js";
-import { drop, expect, exported, press, test, told } from "./support/page.js";
+import { addLabels, keys, saved, trackOf } from "./support/labeling.js";
+import { drop, expect, press, test, told } from "./support/page.js";
 
 const chosen = (page) => page.getByTestId("region");
 
@@ -14,16 +14,6 @@ async function opened(visit, options) {
   await expect(page.getByRole("button", { name: "Cut into regions" })).toBeEnabled();
   const area = await page.getByRole("application").boundingBox();
   return { page, regions, x: (secs) => area.x + (secs / 20) * area.width, y: area.y + area.height / 2 };
-}
-
-async function track(page) {
-  await saved(page);
-  const lines = Buffer.from((await exported(page, "Audacity")).files["simulated-1.txt"])
-    .toString()
-    .split("\n")
-    .filter(Boolean);
-  await page.getByRole("application").focus();
-  return lines.map((line) => line.split("\t")).map(([start, end, label]) => ({ start: +start, end: +end, label }));
 }
 
 const near = (start, end, label = "") => ({ start: expect.closeTo(start, 1), end: expect.closeTo(end, 1), label });
@@ -46,14 +36,14 @@ test("regions are drawn, moved, resized, split, merged and nudged, and the view 
   await keys(page, "Shift+S");
   await expect(page.locator(".region")).toHaveCount(2);
   await keys(page, "1");
-  expect(await track(page)).toEqual([near(3, 5, "one"), near(5, 9)]);
+  expect(await trackOf(page)).toEqual([near(3, 5, "one"), near(5, 9)]);
   await keys(page, ...".".repeat(10), ...">".repeat(20), "ArrowUp", "Shift+M");
-  expect(await track(page)).toEqual([near(3, 9.3, "one")]);
+  expect(await trackOf(page)).toEqual([near(3, 9.3, "one")]);
   await page.mouse.click(x(12), y);
   await keys(page, "Shift+A");
   await expect(chosen(page)).toBeVisible();
   await keys(page, "Shift+ArrowRight", "]", "Control+z", "Control+Shift+Z");
-  expect(await track(page)).toEqual([near(3, 9.3, "one"), near(12, 14)]);
+  expect(await trackOf(page)).toEqual([near(3, 9.3, "one"), near(12, 14)]);
   expect(await page.locator(".axis.time").innerText()).toBe(axis);
 
   await page.getByLabel("Speed").selectOption("Half speed");
@@ -67,7 +57,7 @@ test("the machine proposes a region for each gesture, and the picture shows it a
   const { page, regions } = await opened(visit);
   await press(page, "Cut into regions");
   await told(page, /Proposed \d+ regions/);
-  const proposed = await track(page);
+  const proposed = await trackOf(page);
   expect(
     hits(
       regions.map((region) => ({ ...region, label: "" })),
@@ -97,5 +87,5 @@ test("a finger draws a region, and two fingers zoom", async ({ visit }) => {
   for (const step of [["touchStart", 8, 12], ["touchMove", 7, 13], ["touchMove", 5, 15], ["touchEnd"]])
     await touch(...step);
   await expect(page.locator(".axis.time span").first()).toHaveText(/^0:0[67]/);
-  expect(await track(page)).toEqual([near(3, 5)]);
+  expect(await trackOf(page)).toEqual([near(3, 5)]);
 });

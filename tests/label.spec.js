@@ -15,7 +15,7 @@ import {
   settled,
   tags,
 } from "./support/labeling.js";
-import { expect, exported, press, test } from "./support/page.js";
+import { expect, exported, press, test, told } from "./support/page.js";
 
 const GESTURES = ["push", "pull", "double-tap", "wave"];
 
@@ -141,7 +141,7 @@ test("a few labels give suggestions that stay the model's until accepted, and mi
   await expect(tags(page).first()).toHaveText(new RegExp(GESTURES.join("|")));
 });
 
-test("a shipped model's suggestions are stored as its own", async ({ visit }) => {
+test("a shipped model's suggestions are stored as its own, and end with their label", async ({ visit }) => {
   const page = await opened(visit, unlabelled(1));
   await page.getByLabel("Suggest with a model").selectOption("gestures");
   await expect(tags(page)).toHaveText(GESTURES.map((gesture) => new RegExp(`^${gesture}\\? `)));
@@ -150,6 +150,21 @@ test("a shipped model's suggestions are stored as its own", async ({ visit }) =>
   expect(rows.map((row) => [row.layer, row.name, row.label])).toEqual(
     GESTURES.map((gesture) => ["model", "gestures", gesture]),
   );
+  await press(page, "Labels");
+  await page.getByRole("button", { name: "Remove" }).first().click();
+  await press(page, "Queue");
+  await expect(tags(page).first()).toHaveText("unlabelled");
+});
+
+test("an export has the suggestions on screen, where the labels so far would suggest others", async ({ visit }) => {
+  const page = await opened(visit, unlabelled(2));
+  await keys(page, ..."1234");
+  await expect(tags(page).last()).toHaveText(/^wave\? /);
+  await page.getByLabel("Suggest with a model").selectOption("digits");
+  await expect(tags(page).last()).toHaveText(/^\d\? /);
+  const shown = (await tags(page).allInnerTexts()).slice(4).map((text) => [text[0], "digits"]);
+  const rows = (await exported(page)).table("metadata.csv").slice(4);
+  expect(rows.map((row) => [row.suggestion, row.suggested_by])).toEqual(shown);
 });
 
 test("two annotators label blind, and a review settles where they differ", async ({ visit }) => {
@@ -198,6 +213,12 @@ test("two annotators label blind, and a review settles where they differ", async
     ["", "", "needs review"],
   ]);
   expect(Buffer.from(files["README.md"]).toString()).toContain("The labels are the review's");
+
+  await press(page, "Queue");
+  await expect(tags(page).nth(6)).toHaveClass(/accepted/);
+  await cells(page).nth(6).click();
+  await keys(page, "2");
+  await told(page, "The review has settled this clip");
 });
 
 test("no label that was shown as saved is lost when the browser is killed", async ({ site }) => {

@@ -45,9 +45,6 @@ test("people who share a phone each give their own consent, also after one has w
   const second = await participantAt(phone, server);
 
   await phone.getByRole("link", { name: "Withdraw from this study" }).click();
-  await phone.getByRole("button", { name: "Withdraw", exact: true }).dblclick();
-  await press(phone, "Cancel");
-  expect((await second.raw("GET", "notice")).status).toBe(200);
   await confirm(phone, "Withdraw", "Erase my data for good");
   await heading(phone, "You have withdrawn");
   await comeBack();
@@ -100,13 +97,24 @@ test("Progress finds anyone among hundreds, and the owner erases one who never f
   await confirm(list, "Erase", "Erase for good");
   await expect(page.getByTestId("tally")).toContainText("204 joined");
   expect(changesOf(await owner.pull(), "recording-added")).toEqual([]);
+});
 
+test("a double click, or Enter after it, passes no confirmation", async ({ visit, server }) => {
+  const { owner, invitation } = await newStudy(server);
+  const participant = await invitation.join();
+  const phone = await visit(`${server.url}join.html#withdraw=${participant.key}`, { viewport: PHONE });
+  const page = await asOwner(visit, server, owner);
   await press(page, "Data");
-  await page.getByRole("button", { name: "Delete the study" }).dblclick();
-  await expect(page.getByRole("alertdialog")).toBeVisible();
-  await keys(page, "Enter", "Escape");
-  await expect(page.getByRole("alertdialog")).toBeHidden();
-  expect((await owner.raw("GET", "notice")).status).toBe(200);
+  for (const [where, name, link] of [
+    [phone, "Withdraw", participant],
+    [page, "Delete the study", owner],
+  ]) {
+    await where.getByRole("button", { name, exact: true }).dblclick();
+    await expect(where.getByRole("alertdialog")).toBeVisible();
+    await keys(where, "Enter", "Escape");
+    await expect(where.getByRole("alertdialog")).toBeHidden();
+    expect((await link.raw("GET", "notice")).status).toBe(200);
+  }
 });
 
 test("a plan's edits outlive a reload, its numbers stay as typed, and a renamed prompt keeps its label", async ({
@@ -147,6 +155,7 @@ test("two annotators with one name stay two, are given an overlap, and cannot de
     await page.getByLabel("Role").selectOption("annotator");
     await press(page, "Make a link");
     await expect.poll(async () => links.add(await page.getByLabel("New link").inputValue()).size).toBe(count);
+    await expect(page.getByLabel("Annotator who needs another link")).toContainText(count === 1 ? "Kim" : "Kim (2)");
   }
   await told(page, "everyone now labels 20% of the clips unaided");
   const annotators = (await owner.ask("GET", "links")).filter((link) => link.role === "annotator");

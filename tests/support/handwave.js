@@ -42,14 +42,14 @@ export function simulatedStream(set, ...options) {
   return { file, regions: regionsOf(file) };
 }
 
-/** The Audacity track beside a recording. */
-export function regionsOf(file) {
-  const lines = fs
-    .readFileSync(file.replace(/\.\w+$/, ".txt"), "utf8")
-    .split("\n")
-    .filter(Boolean);
-  return lines.map((line) => line.split("\t")).map(([start, end, label]) => ({ start: +start, end: +end, label }));
+/** The regions of an Audacity track. */
+export function regionsIn(track) {
+  const rows = track.split("\n").filter(Boolean);
+  return rows.map((row) => row.split("\t")).map(([start, end, label]) => ({ start: +start, end: +end, label }));
 }
+
+/** Those of the track beside a recording. */
+export const regionsOf = (file) => regionsIn(fs.readFileSync(file.replace(/\.\w+$/, ".txt"), "utf8"));
 
 /** Pairs each region with at most one event that overlaps it and has its label. */
 export function hits(regions, events) {

@@ -1,7 +1,7 @@
 // The Label page, as tests and benchmarks work it.
 import { spawnSync } from "node:child_process";
 
-import { launch, scratch, seeded } from "./handwave.js";
+import { launch, regionsIn, scratch, seeded } from "./handwave.js";
 import { expect, exported, press, told } from "./page.js";
 
 export const cells = (page) => page.getByRole("listbox", { name: "Clips" }).getByRole("option");
@@ -38,6 +38,14 @@ export async function choose(page, name, label) {
 
 export async function keys(page, ...names) {
   for (const name of names) await page.keyboard.press(name);
+}
+
+/** The regions of the simulated recording in the editor, as they are exported. */
+export async function trackOf(page) {
+  await saved(page);
+  const { files } = await exported(page, "Audacity");
+  await page.getByRole("application").focus();
+  return regionsIn(Buffer.from(files["simulated-1.txt"]).toString());
 }
 
 /** Kills the browser again and again while it labels. Returns how many labels were shown as saved, and how many of those are missing. */

@@ -74,3 +74,31 @@ fn real_label_files_convert_without_their_audio() {
     );
     assert!(convert("label-studio/upstream-audio-classification.json", "a.csv").contains("\ngame.wav,Other,"));
 }
+
+#[test]
+fn a_label_that_a_spreadsheet_would_run_still_has_its_files() {
+    let folder = simulated();
+    let here = folder.path();
+    for (label, gesture) in [("+up", "push"), ("-down", "pull"), ("=same", "wave")] {
+        fs::create_dir_all(here.join("signs")).unwrap();
+        fs::rename(here.join("clips").join(gesture), here.join("signs").join(label)).unwrap();
+    }
+    succeed(here, "convert signs out");
+    let table = fs::read_to_string(here.join("out/metadata.csv")).unwrap();
+    let files: Vec<&str> = table.lines().skip(1).map(|row| row.split(',').next().unwrap()).collect();
+    assert!(files.len() >= 3 && files.iter().all(|file| here.join("out").join(file).is_file()), "{files:?}");
+}
+
+#[test]
+fn a_recording_with_a_note_beside_it_is_kept_and_one_under_two_labels_is_named() {
+    let folder = simulated();
+    let here = folder.path();
+    fs::remove_file(here.join("clips/metadata.csv")).unwrap();
+    let clips = succeed(here, "convert clips plain")[0]["clips"].clone();
+    fs::write(here.join("clips/push/00001.txt"), "Left hand").unwrap();
+    assert_eq!(succeed(here, "convert clips noted")[0]["clips"], clips);
+    assert!(fs::read_to_string(here.join("noted/metadata.csv")).unwrap().contains("Left hand"));
+    fs::copy(here.join("clips/push/00001.wav"), here.join("clips/wave/copy.wav")).unwrap();
+    let said = run(here, "convert clips copied").errors.join("\n");
+    assert!(said.contains("copy.wav: it has the same audio as push/00001.wav under another label"), "{said}");
+}

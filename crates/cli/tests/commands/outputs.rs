@@ -70,7 +70,7 @@ fn a_report_has_sounds_and_an_archive_has_deleted_audio_only_when_asked() {
         succeed(here, &format!("evaluate k --report r.html{options}"));
         fs::read_to_string(here.join("r.html")).unwrap().contains("data:audio")
     };
-    assert_eq!(["", " --sounds"].map(has_sounds), [false, true]);
+    assert!(!has_sounds("") && has_sounds(" --sounds"));
 
     succeed(here, "convert k whole --to study");
     let log = fs::read_to_string(here.join("whole/events.jsonl")).unwrap();
@@ -106,12 +106,12 @@ fn an_interrupted_command_leaves_nothing_behind() {
         let mut child =
             command.current_dir(here).args(["convert", "archive", output, "--to", "study"]).spawn().unwrap();
         fs::write(&recording, &bytes).unwrap();
-        while !contents(&here.join("out")).iter().any(|(path, _)| path.ends_with("draft")) {
+        while !contents(&here.join("out")).iter().any(|(path, _)| path.is_file()) {
             assert!(child.try_wait().unwrap().is_none());
             std::thread::yield_now();
         }
         assert!(Command::new("sh").args(["-c", &format!("kill -s INT {}", child.id())]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(fs::read_dir(here.join("out")).unwrap().count(), 0);
+        let status = child.wait().unwrap().code();
+        assert_eq!((fs::read_dir(here.join("out")).unwrap().count(), status), (0, Some(130)));
     }
 }

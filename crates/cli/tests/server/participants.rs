@@ -16,10 +16,6 @@ fn answer(text: &str) -> Value {
     json!({ "answered": { "question": "Age?", "answer": text } })
 }
 
-fn leave(participant: &Client) {
-    participant.call("DELETE", "seat", &[]).unwrap();
-}
-
 #[test]
 fn a_recruiter_s_id_carries_a_run_on_but_reads_and_changes_nothing_of_it() {
     let server = Server::start();
@@ -59,7 +55,7 @@ fn each_link_of_a_recruiter_s_id_withdraws_only_what_came_through_it() {
         assert_eq!(clips(&study.owner), [json!(takes[stayer].clip)]);
         assert_eq!(traces_in(server.folder(), traces.as_flattened()), traces[stayer]);
         assert_eq!([leaver, stayer].map(|at| code_of(links[at].pull())), ["withdrawn", "allowed"]);
-        leave(&links[stayer]);
+        links[stayer].call("DELETE", "seat", &[]).unwrap();
         assert!(
             traces_in(server.folder(), &[traces.as_flattened(), &[links[0].person.as_bytes()]].concat()).is_empty()
         );
@@ -77,7 +73,7 @@ fn a_revoked_personal_link_still_withdraws() {
     let take = study.sent_take(&participant);
     study.owner.delete(&format!("links/{}", participant.id)).unwrap();
     assert_eq!(code_of(participant.get(&take.route())), "revoked");
-    leave(&participant);
+    participant.delete(&format!("participants/{}", participant.person)).unwrap();
     assert!(traces_in(server.folder(), &[take.hash.as_bytes()]).is_empty());
     assert_eq!(code_of(participant.pull()), "withdrawn");
 }

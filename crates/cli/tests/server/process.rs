@@ -44,9 +44,14 @@ pub fn succeed(command: &mut Command) -> Value {
 
 /// Runs a command that must fail, and returns what it says.
 pub fn refusal(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(1), "{command:?}");
-    String::from_utf8(output.stderr).unwrap()
+    let errors = NamedTempFile::new().unwrap();
+    let mut process = Process(command.stdout(Stdio::piped()).stderr(errors.reopen().unwrap()).spawn().unwrap());
+    // A server that starts after all would never end.
+    for line in BufReader::new(process.0.stdout.as_mut().unwrap()).lines() {
+        assert!(!line.unwrap().contains("http://"), "{command:?} serves");
+    }
+    assert_eq!(process.0.wait().unwrap().code(), Some(1), "{command:?}");
+    fs::read_to_string(&errors).unwrap()
 }
 
 /// The binary, on a clock that starts at another time, or goes ahead of this one as in `+1h`.

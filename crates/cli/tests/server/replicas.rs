@@ -90,21 +90,30 @@ fn replicas_give_a_reader_every_event_take_a_backup_from_sqlite_and_erase_togeth
     );
 }
 
-#[test]
-fn postgresql_keeps_nothing_of_a_withdrawal_and_a_replica_knows_when_it_cannot_work() {
-    let (Some(mut database), storage) = (Postgres::start(), TempDir::new().unwrap()) else { return };
-    let url = database.url.clone();
-    let server = Server::with(&["--database", &url, "--storage", storage.path().to_str().unwrap()]);
-    let mut without_storage = Command::new(BINARY);
-    without_storage.args(["serve", "--listen", "127.0.0.1:0", "--database", &url, "--data"]).arg(server.folder());
-    assert!(refusal(&mut without_storage).contains("name that place with --storage"));
+/// A server that keeps its recordings in a folder.
+fn on_postgresql(database: &Postgres, storage: &TempDir) -> Server {
+    Server::with(&["--database", &database.url, "--storage", storage.path().to_str().unwrap()])
+}
 
-    let study = Study::new(&server);
-    let (_, leaver, stayer) = people(&study);
-    leaver.client.call("DELETE", "seat", &[]).unwrap();
+#[test]
+fn postgresql_keeps_nothing_of_a_withdrawal() {
+    let (Some(mut database), storage) = (Postgres::start(), TempDir::new().unwrap()) else { return };
+    let server = on_postgresql(&database, &storage);
+    let (_, leaver, stayer) = people(&Study::new(&server));
+    leaver.client.delete(&format!("participants/{}", leaver.client.person)).unwrap();
     let found = traces_in(&database.stop(), &[leaver.traces(), stayer.traces()].concat());
     assert!(found.contains(&&b"stayer's age"[..]) && leaver.traces().iter().all(|trace| !found.contains(trace)));
+}
 
+#[test]
+fn a_replica_knows_when_it_cannot_work() {
+    let (Some(mut database), storage) = (Postgres::start(), TempDir::new().unwrap()) else { return };
+    let server = on_postgresql(&database, &storage);
+    let mut without_storage = Command::new(BINARY);
+    without_storage.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url, "--data"]);
+    assert!(refusal(without_storage.arg(server.folder())).contains("name that place with --storage"));
+
+    database.stop();
     assert_eq!(call("GET", &format!("{}healthz", server.url), &[], &[]).unwrap().status, 500);
     // The pool's own limit is the one that takes a minute.
     assert!(server.log().contains("does not answer") || !server.log().contains("timed out"), "{}", server.log());
